@@ -1,0 +1,1 @@
+"""What every layer shares: cohorts, outcomes, units, seeds, errors."""

@@ -1,0 +1,77 @@
+"""From measured values to the log scale, by steps that need one sample alone."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+from scipy import sparse
+
+from pancfs.core.errors import InputError, some
+from pancfs.core.units import Units, units_of
+
+
+@dataclass(frozen=True, eq=False)
+class Normalization:
+    """How values came to the log scale.
+
+    Attributes
+    ----------
+    units
+        What was measured. Counts become log2(CPM + 1) and linear values log2(x + 1); the rest stay.
+    library
+        For counts, the genes that were summed to a library size, with each one's mean share of it.
+    """
+
+    units: Units = "log"
+    library: pd.Series | None = None
+
+
+def dense(adata: AnnData, layer: str | None = None) -> np.ndarray:
+    """``X`` or a layer as a float32 array in memory. It may be the user's own: never write to it."""
+    if layer is not None and layer not in adata.layers:
+        raise InputError(f"There is no layer {layer!r}. The layers are: {some(adata.layers) or 'none'}.")
+    matrix: Any = adata.X if layer is None else adata.layers[layer]
+    if matrix is None:
+        raise InputError(f"adata.X is empty. Choose one of its layers with layer=: {some(adata.layers)}.")
+    if hasattr(matrix, "to_memory"):
+        matrix = matrix.to_memory()
+    if sparse.issparse(matrix):
+        return matrix.astype(np.float32).toarray()
+    return np.asarray(matrix, dtype=np.float32)
+
+
+def library_sizes(counts: np.ndarray, samples: pd.Index) -> np.ndarray:
+    sizes = np.sum(counts, axis=1, dtype=np.float64, where=~np.isnan(counts))
+    if (sizes <= 0).any():
+        raise InputError(f"These samples have no reads: {some(samples[sizes <= 0])}. Remove them.")
+    return sizes
+
+
+def log_cpm(counts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    values = counts * (1e6 / sizes[:, None]).astype(np.float32)
+    values += 1
+    return np.log2(values, out=values)
+
+
+def log_values(adata: AnnData, layer: str | None = None) -> tuple[np.ndarray, Normalization]:
+    """The values on the log2 scale, whatever their units, and how they got there. Nothing is logged twice."""
+    values = dense(adata, layer)
+    if np.isinf(values).any():
+        row, column = np.argwhere(np.isinf(values))[0]
+        raise InputError(f"Gene {adata.var_names[column]} is infinite in sample {adata.obs_names[row]}.")
+    units = units_of(adata, values, layer)
+    if units == "counts":
+        sizes = library_sizes(values, adata.obs_names)
+        shares = np.sum(values, axis=0, dtype=np.float64, where=~np.isnan(values)) / sizes.sum()
+        return log_cpm(values, sizes), Normalization(units, pd.Series(shares, adata.var_names).sort_index())
+    if units == "linear":
+        return np.log2(values + 1), Normalization(units)
+    if units == "log" and "log1p" in adata.uns:
+        base = adata.uns["log1p"].get("base") or np.e
+        values = values if base == 2 else values * np.float32(np.log2(base))
+    done = adata.uns.get("pancfs", {}).get("normalization")
+    if units == "log" and done is not None:
+        return values, Normalization(done["units"], done["library"]["share"] if "library" in done else None)
+    return values, Normalization(units)

@@ -1,0 +1,23 @@
+"""Per-gene standardisation."""
+
+import numpy as np
+
+
+def moments(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each column's mean and standard deviation, in float64. A constant column gets a deviation of 1."""
+    mean = x.mean(axis=0, dtype=np.float64)
+    centre = mean.astype(x.dtype)
+    squares = np.zeros(x.shape[1])
+    for start in range(0, len(x), 32):  # in blocks, which stay in the cache and need no second matrix
+        block = x[start : start + 32] - centre
+        squares += np.einsum("ij,ij->j", block, block)
+    sd = np.sqrt(squares / len(x))
+    return mean, np.where(sd > 1e-6 * np.abs(mean), sd, 1.0)
+
+
+def standardize(x: np.ndarray) -> np.ndarray:
+    """Columns of mean 0 and standard deviation 1, in ``x``'s precision."""
+    mean, sd = moments(x)
+    z = x - mean.astype(x.dtype)
+    z /= sd.astype(x.dtype)
+    return z

@@ -1,0 +1,1 @@
+from .layers import FeatureSelection as FeatureSelection

@@ -1,0 +1,28 @@
+"""TensorFlow, loaded without its start-up chatter. The rest of ``nn`` takes ``tf`` from here."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def _native_logs_hidden() -> Iterator[None]:
+    """TensorFlow's C++ writes to standard error before it reads its own log level."""
+    saved = os.dup(2)
+    try:
+        with open(os.devnull, "w") as nowhere:  # noqa: PTH123
+            os.dup2(nowhere.fileno(), 2)
+        yield
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)
+
+
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+with _native_logs_hidden():
+    import tensorflow as tf
+
+    # Finding the devices and the first compilation each log once more.
+    tf.function(tf.negative, jit_compile=True, autograph=False)(tf.constant(0.0))
+
+__all__ = ["tf"]

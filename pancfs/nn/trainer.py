@@ -1,0 +1,75 @@
+"""The one training loop, compiled by XLA once for each network and shape of data."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from pancfs.nn.backend import tf
+
+Tensors = dict[str, Any]
+
+
+class Network:
+    """A model and its optimiser, as pure functions of tensors.
+
+    Subclasses are frozen dataclasses: equal settings share one compiled loop. Whatever varies between
+    trials or folds belongs in ``data``, padded by ``pad`` and masked, so that nothing is compiled again.
+    ``seed`` is a pair of int32 for TensorFlow's stateless random functions.
+    """
+
+    def start(self, data: Tensors, seed: Any) -> Tensors:
+        """The initial state: weights and the optimiser's slots."""
+        raise NotImplementedError
+
+    def step(self, state: Tensors, data: Tensors, epoch: Any, seed: Any) -> Tensors:
+        """The state after one more epoch. ``epoch`` counts from 0, and ``seed`` differs in each."""
+        raise NotImplementedError
+
+    def converged(self, state: Tensors) -> Any:
+        """Whether to stop before the last epoch."""
+        return False
+
+    def finish(self, state: Tensors, data: Tensors) -> Tensors:
+        """What the caller needs of the trained network."""
+        return state
+
+
+def train(network: Network, data: Tensors, *, seed: int, epochs: int) -> dict[str, np.ndarray]:
+    """Train from scratch, and return ``network.finish`` with the number of ``"epochs"`` run.
+
+    Pass ``data`` through ``to_tensors`` first where several trials share it.
+    """
+    result = _compiled(network)(to_tensors(data), tf.constant(seed, tf.int32), tf.constant(epochs, tf.int32))
+    return {name: value.numpy() for name, value in result.items()}
+
+
+def to_tensors(data: Tensors) -> Tensors:
+    return {name: tf.convert_to_tensor(value) for name, value in data.items()}
+
+
+def padded_size(size: int) -> int:
+    """The next of four sizes per doubling, and at least 16."""
+    step = max(16, 2 ** (size.bit_length() - 3))
+    return -(-size // step) * step
+
+
+def pad(array: np.ndarray, *shape: int) -> np.ndarray:
+    """``array`` with zeros appended to its leading axes, up to ``shape``."""
+    padded = np.zeros((*shape, *array.shape[len(shape) :]), array.dtype)
+    padded[tuple(map(slice, array.shape))] = array
+    return padded
+
+
+@lru_cache(maxsize=32)
+def _compiled(network: Network) -> Callable[..., Tensors]:
+    def loop(data: Tensors, seed: Any, epochs: Any) -> Tensors:
+        done, state = tf.while_loop(
+            lambda epoch, state: (epoch < epochs) & tf.logical_not(network.converged(state)),
+            lambda epoch, state: (epoch + 1, network.step(state, data, epoch, tf.stack([seed, epoch + 1]))),
+            (tf.constant(0), network.start(data, tf.stack([seed, 0]))),
+        )
+        return {**network.finish(state, data), "epochs": done}
+
+    return tf.function(loop, jit_compile=True, autograph=False)

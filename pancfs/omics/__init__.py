@@ -1,0 +1,1 @@
+"""Differential expression and methylation, and enrichment, on plain frames."""

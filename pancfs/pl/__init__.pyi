@@ -1,0 +1,9 @@
+from ._cohort_check import cohort_check as cohort_check
+from ._cox import cox as cox
+from ._km_scan import km_scan as km_scan
+from ._omics import enrich as enrich
+from ._omics import overlap as overlap
+from ._omics import volcano as volcano
+from ._top_counts import top_counts as top_counts
+from ._wavelets import basis_comparison as basis_comparison
+from ._wavelets import wavelet_decomposition as wavelet_decomposition

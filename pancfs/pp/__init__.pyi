@@ -1,0 +1,3 @@
+from ._label import label_survival as label_survival
+from ._normalize import normalize as normalize
+from ._wavelet import wavelet_denoise as wavelet_denoise

@@ -1,0 +1,7 @@
+from .base import Selector as Selector
+from .gated import GatedSelector as GatedSelector
+from .lasso import LassoSelector as LassoSelector
+from .selection_layer import SelectionLayerSelector as SelectionLayerSelector
+from .swt_cnn import SwtCnnSelector as SwtCnnSelector
+from .univariate import UnivariateSelector as UnivariateSelector
+from .wavelet_cnn import WaveletCnnSelector as WaveletCnnSelector

@@ -1,0 +1,1 @@
+"""The recipe that fits a signature, its builders, and the signature file."""

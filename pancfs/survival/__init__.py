@@ -1,0 +1,1 @@
+"""Survival statistics in NumPy, each tested against R."""

@@ -1,0 +1,1 @@
+"""Held-out and external evaluation, nulls and comparisons."""

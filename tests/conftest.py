@@ -1,0 +1,49 @@
+import os
+import subprocess
+from pathlib import Path
+
+import matplotlib
+import pytest
+from hypothesis import settings
+
+matplotlib.use("Agg")
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
+settings.load_profile("seeded")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("r"):
+        from pancfs import rbridge
+
+        if not rbridge.available():
+            (pytest.fail if os.environ.get("CI") else pytest.skip)("R or rpy2 is not installed")
+
+
+@pytest.fixture(autouse=True)
+def _close_figures():
+    yield
+    import matplotlib.pyplot as plt
+
+    plt.close("all")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of real cohorts."""
+    folder = Path(os.environ.get("PANCFS_DATA", Path(__file__).parents[2] / "shared" / "data"))
+    if not folder.is_dir():
+        pytest.skip("no real data: set PANCFS_DATA")
+    return folder
+
+
+@pytest.fixture
+def rscript(tmp_path):
+    """Run R code in ``tmp_path`` with a plain Rscript, as a reference that shares nothing with the bridge."""
+
+    def run(code):
+        (tmp_path / "reference.R").write_text(code)
+        done = subprocess.run(["Rscript", "reference.R"], cwd=tmp_path, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    return run
