@@ -1,0 +1,53 @@
+"""Kaplan–Meier curves and the log-rank test, by statsmodels."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtrc, ndtri
+from statsmodels.duration.survfunc import SurvfuncRight, survdiff
+
+from pancfs.core.outcomes import Survival
+
+
+def kaplan_meier(outcome: Survival) -> pd.DataFrame:
+    """The survival curve, with one row for each distinct time, censored or not. Strata are pooled.
+
+    ``low`` and ``high`` are ``survfit``'s default 95% interval: Greenwood's variance on the log scale. They
+    are NaN once the curve is at 0.
+    """
+    times, position, leaving = np.unique(outcome.time, return_inverse=True, return_counts=True)
+    events = np.bincount(position[outcome.event], minlength=len(times))
+    survival, spread = np.ones(len(times)), np.ones(len(times))
+    if events.any():
+        curve = SurvfuncRight(outcome.time, outcome.event.astype(int))
+        steps = np.cumsum(events > 0)
+        survival, se = np.append(1, curve.surv_prob)[steps], np.append(0, curve.surv_prob_se)[steps]
+        survival[events == at_risk(outcome, times)] = 0  # statsmodels stops just short
+        spread = np.exp(ndtri(0.975) * se / np.where(survival > 0, survival, np.nan))
+    return pd.DataFrame(
+        {
+            "time": times,
+            "survival": survival,
+            "low": survival / spread,
+            "high": np.minimum(survival * spread, 1),
+            "at_risk": at_risk(outcome, times),
+            "events": events,
+            "censored": leaving - events,
+        }
+    )
+
+
+def at_risk(outcome: Survival, days: np.ndarray) -> np.ndarray:
+    """How many patients are followed for at least each of ``days``."""
+    return len(outcome) - np.searchsorted(np.sort(outcome.time), days)
+
+
+def logrank(high: np.ndarray, outcome: Survival) -> float:
+    """The log-rank p of two groups, within strata. It is NaN if no event has both groups at risk."""
+    high = np.asarray(high, dtype=bool)
+    if high.all() or not high.any() or not outcome.event.any():
+        return np.nan
+    try:
+        chisq, _ = survdiff(outcome.time, outcome.event.astype(int), high, strata=outcome.strata)
+    except np.linalg.LinAlgError:
+        return np.nan
+    return float(chdtrc(1, chisq))  # statsmodels' own p is 1 - cdf, which rounds a small one to 0
