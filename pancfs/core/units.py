@@ -42,8 +42,8 @@ def units_of(adata: "AnnData", values: np.ndarray, layer: str | None = None) -> 
         return "log"
     if units is None:
         raise InputError(
-            f"The values run from {np.nanmin(ranges):.4g} to {np.nanmax(ranges):.4g}, which could be a log or "
-            f"a linear scale. Say which with pf.read(..., units=) or --units: {', '.join(UNITS)}."
+            f"The values run from {np.nanmin(ranges):.4g} to {np.nanmax(ranges):.4g}, which could be a log "
+            f"or a linear scale. Say which with pf.read(..., units=) or --units: {', '.join(UNITS)}."
         )
     return units
 

@@ -1,0 +1,66 @@
+from typing import Any
+
+from anndata import AnnData
+
+from pancfs.core.normalization import dense, log_values
+from pancfs.core.progress import log
+from pancfs.core.results import writable
+from pancfs.core.units import DESCRIPTIONS, Units, record_units, units_of
+
+
+def normalize(
+    adata: AnnData, *, layer: str | None = None, units: Units | None = None, copy: bool = False
+) -> AnnData | None:
+    """Put ``X`` on the log2 scale, by steps that need one sample alone.
+
+    Counts become log2(CPM + 1) and linear values log2(x + 1). Log values, z-scores and methylation betas
+    stay as they are, so a second call changes nothing. The ``tl`` functions do the same on the fly: call
+    this to see or plot the values that they use.
+
+    Parameters
+    ----------
+    adata
+        Samples × genes.
+    layer
+        Take the values from this layer instead of ``X``.
+    units
+        What the values are, where neither ``pf.read`` nor the values themselves settle it.
+    copy
+        Return a changed copy, and leave ``adata`` as it is.
+
+    Returns
+    -------
+    The copy, if ``copy``. Writes:
+
+    ``X``
+        The values on the log2 scale, as dense float32.
+    ``layers["counts"]``
+        The raw counts, if the values were counts.
+    ``uns["pancfs"]["normalization"]``
+        The original ``units`` and, for counts, each gene's ``share`` of the ``library``.
+    ``uns["log1p"]``
+        Base 2, if anything was logged, so that scanpy knows.
+    ``varm["pancfs_log"]``
+        Each gene's range, by which the values are known as logged.
+    """
+    adata = writable(adata, copy=copy)
+    if adata.isbacked:  # X is replaced in memory; the file stays as it is
+        adata._init_as_actual(adata.to_memory())
+    raw = dense(adata, layer)
+    found = units or units_of(adata, raw, layer)
+    record_units(adata, raw, found)
+    values, normalization = log_values(adata, layer)
+    if found == "counts" and layer != "counts":
+        adata.layers["counts"] = adata.X if layer is None else adata.layers[layer]
+    if found in ("counts", "linear") or (found == "log" and "log1p" in adata.uns):
+        adata.uns["log1p"] = {"base": 2}
+        record_units(adata, values, "log")
+        log.info("Put %s on the log2 scale.", DESCRIPTIONS[found])
+    if values is not adata.X:
+        adata.X = None  # or anndata may write into the old array, which the counts layer shares
+        adata.X = values.copy() if values is raw and layer is not None else values
+    record: dict[str, Any] = {"units": normalization.units}
+    if normalization.library is not None:
+        record["library"] = normalization.library.to_frame("share")
+    adata.uns["pancfs"] = {**adata.uns.get("pancfs", {}), "normalization": record}
+    return adata if copy else None
