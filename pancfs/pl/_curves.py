@@ -1,0 +1,82 @@
+"""Kaplan–Meier curves of two groups, which every survival figure draws the same way."""
+
+import numpy as np
+from matplotlib import rcParams
+from matplotlib.axes import Axes
+from matplotlib.font_manager import FontProperties
+from matplotlib.ticker import MaxNLocator
+
+from pancfs.core.outcomes import DAYS_PER_YEAR, Survival
+from pancfs.pl._style import HIGH, LOW
+from pancfs.survival import curves
+
+_MOST_YEARS_IN_MONTHS = 3
+
+
+def draw_km(
+    ax: Axes,
+    outcome: Survival,
+    high: np.ndarray,
+    *,
+    labels: tuple[str, str] = ("Low", "High"),
+    at_risk: bool = True,
+) -> None:
+    """Draw each group's curve with its 95% band and censor ticks, and the numbers at risk under the axis."""
+    high = np.asarray(high, dtype=bool)
+    groups = [(outcome[~high], labels[0], LOW), (outcome[high], labels[1], HIGH)]
+    groups = [group for group in groups if len(group[0])]
+    longest = outcome.time.max()
+    if longest > _MOST_YEARS_IN_MONTHS * DAYS_PER_YEAR:
+        unit, days, steps = "Years", DAYS_PER_YEAR, [1, 2, 5, 10]
+    else:
+        unit, days, steps = "Months", DAYS_PER_YEAR / 12, [1, 2, 3, 6, 10]
+    for group, label, color in groups:
+        _draw_curve(ax, group, days, f"{label} (n = {len(group):,})", color)
+    ticks = np.asarray(MaxNLocator(6, steps=steps, integer=True).tick_values(0, longest / days))
+    ticks = ticks[ticks <= longest / days]
+    ax.set(xticks=ticks, xlim=(-0.04 * longest / days, 1.03 * longest / days), ylim=(0, 1.03))
+    ax.set(xlabel=unit, ylabel="Survival probability")
+    ax.legend(loc="upper right", handlelength=1.2, fontsize="small", borderaxespad=0.2)
+    if at_risk:
+        _write_row(ax, 0, "Number at risk", {}, "black")
+        for row, (group, label, color) in enumerate(groups, 1):
+            counts = dict(zip(ticks, curves.at_risk(group, ticks * days), strict=True))
+            _write_row(ax, row, label, counts, color)
+
+
+def _draw_curve(ax: Axes, group: Survival, days: float, label: str, color: str) -> None:
+    curve = curves.kaplan_meier(group)
+    time = np.append(0, curve["time"] / days)
+    survival, low, high = (np.append(1, curve[name]) for name in ("survival", "low", "high"))
+    if survival[-1] == 0:  # the last step has no interval, but the one before it reaches that far
+        low[-1], high[-1] = low[-2], high[-2]
+    ax.fill_between(time, low, high, step="post", color=color, alpha=0.14, linewidth=0)
+    ax.step(time, survival, where="post", color=color, linewidth=1.5, label=label)
+    censored = np.append(False, curve["censored"] > 0)
+    ax.plot(time[censored], survival[censored], "|", color=color, markersize=5, markeredgewidth=0.8)
+
+
+def _write_row(ax: Axes, row: int, label: str, counts: dict[float, int], color: str) -> None:
+    """One line of the table. It hangs from the axis label, so a layout engine makes room for it."""
+    drop = 1.35 * FontProperties(size="small").get_size_in_points() * row + rcParams["axes.labelpad"]
+
+    def write(text: str, x: float, frame: object, shift: float, align: str) -> None:
+        ax.annotate(
+            text,
+            (x, 0),
+            xycoords=(frame, ax.xaxis.label),  # type: ignore[arg-type]
+            xytext=(shift, -drop),
+            textcoords="offset points",
+            ha=align,
+            va="top",
+            color=color,
+            fontsize="small",
+            annotation_clip=False,
+        )
+
+    if not counts:
+        write(label, 0, "axes fraction", 0, "left")
+        return
+    write(label, 0, "axes fraction", -2.5 * len(f"{max(counts.values())}"), "right")
+    for tick, count in counts.items():
+        write(f"{count}", tick, "data", 0, "center")
