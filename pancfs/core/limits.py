@@ -23,7 +23,7 @@ def check_size(source: str, rows: int, columns: int) -> None:
     needed, memory = COPIES * 4 * rows * columns, psutil.virtual_memory().total
     if needed > memory:
         raise InputError(
-            f"{size}, which need {needed / 1e9:.1f} GB of memory, but this machine has {memory / 1e9:.1f} GB. "
+            f"{size}, which need {needed / 1e9:.1f} GB, but this machine has {memory / 1e9:.1f} GB. "
             "Keep fewer genes or samples."
         )
 

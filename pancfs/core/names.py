@@ -6,7 +6,24 @@ from collections.abc import Callable, Iterable
 import numpy as np
 import pandas as pd
 
+from pancfs.core.errors import InputError
+
 _PUNCTUATION = re.compile(r"[\W_]+")
+
+
+def as_names(labels: pd.Index | pd.Series) -> pd.Index:
+    """Labels as text without stray spaces: 7.0 is "7", and a missing label is empty."""
+    if isinstance(labels, pd.MultiIndex):
+        raise InputError("The table has several levels of names. Keep one: the genes' or the samples'.")
+    return pd.Index([_name(label) for label in labels.tolist()], dtype=object)
+
+
+def _name(label: object) -> str:
+    if isinstance(label, str):
+        return label.strip()
+    if isinstance(label, float) and label.is_integer():
+        return str(int(label))
+    return "" if pd.isna(label) else str(label)
 
 
 def plain(name: object) -> str:

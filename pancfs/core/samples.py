@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from pancfs.core.events import is_missing
-from pancfs.core.names import columns_named, header_key, plain
+from pancfs.core.names import as_names, columns_named, header_key, plain
 
 PATIENT_COLUMNS = (
     *("patient", "patient_id", "patientid", "patient_identifier", "bcr_patient_barcode", "case_submitter_id"),
@@ -31,6 +31,11 @@ def sample_keys(names: pd.Index) -> pd.Index:
     return pd.Index([key.lstrip("0") or "0" if key.isdigit() else key for key in keys], dtype=object)
 
 
+def are_barcodes(names: pd.Index) -> np.ndarray:
+    """Which names are TCGA barcodes, of any length and style."""
+    return np.array([_BARCODE.fullmatch(plain(name)) is not None for name in names], dtype=bool)
+
+
 def barcode_patients(names: pd.Index) -> np.ndarray:
     """The patient in each TCGA barcode, with dashes. Other names stay as they are."""
     found = ((_BARCODE.fullmatch(plain(name)), name) for name in names)
@@ -42,7 +47,7 @@ def patient_ids(obs: pd.DataFrame) -> np.ndarray:
     ids = barcode_patients(obs.index)
     for name in ["patient"] if "patient" in obs else columns_named(obs, PATIENT_COLUMNS)[:1]:
         codes, labels = pd.factorize(obs[name])
-        given = np.append(barcode_patients(labels), "")[codes]
+        given = np.append(barcode_patients(as_names(labels)), "")[codes]
         missing = np.array([*map(is_missing, labels), True])[codes]
         ids = np.where(missing, ids, given)
     return ids

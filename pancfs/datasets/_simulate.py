@@ -9,7 +9,7 @@ from pancfs.core.limits import check_size
 from pancfs.core.seeds import Rng, derive_seed, resolve_seed
 
 MODULES = 25
-RISK_EFFECT = 1.0  # log hazard ratio per SD of the hidden risk factor
+RISK_EFFECT = 1.1  # log hazard ratio per SD of the hidden risk factor
 RISK_CORRELATION = 0.7  # of a planted gene with that factor, which makes its own hazard ratio about 1.8
 PLANTED_SD = 0.65  # on the natural log scale
 DEG_SHARE, DEG_WITH_DMP, OTHER_WITH_DMP = 0.25, 0.78, 0.25
@@ -47,7 +47,8 @@ def simulate(
     Samples × genes, with float32 counts in ``X``, and:
 
     ``obs``
-        ``patient``, ``tissue`` ("tumor" or "normal"), ``time`` (days), ``event``, ``age``, ``sex``, ``stage``.
+        ``patient``, ``tissue`` ("tumor" or "normal"), ``time`` (days), ``event``, ``age``, ``sex``
+        and ``stage``.
     ``var``
         The truth: ``planted``, ``direction`` (1 if more means worse, -1 if better, else 0), ``module``,
         ``true_log2fc`` (tumour against normal), ``true_deg`` and ``true_dmp`` (carries a DMP).

@@ -1,0 +1,209 @@
+"""``pf.read``: measurements and a clinical table, checked and joined."""
+
+import warnings
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+
+from pancfs.core.errors import InputError, some, warn
+from pancfs.core.files import PathLike
+from pancfs.core.flow import Step, record_flow
+from pancfs.core.limits import check_samples
+from pancfs.core.names import as_names
+from pancfs.core.normalization import dense
+from pancfs.core.progress import log
+from pancfs.core.samples import are_barcodes, patient_ids, tissue_rank
+from pancfs.core.units import DESCRIPTIONS, UNITS, Units, record_units, units_of
+from pancfs.io.clinical import find_rows, merge_repeats, safe_names, typed, with_plain_columns
+from pancfs.io.expression import Axis, find_samples, load
+from pancfs.io.features import mark_dates, merge_duplicates, subset, true_genes
+from pancfs.io.follow_up import add_outcome, check_unit
+from pancfs.io.joining import choose_ids, id_columns
+from pancfs.io.tables import existing, read_table
+
+
+def read(
+    expression: PathLike | pd.DataFrame | AnnData,
+    clinical: PathLike | pd.DataFrame | None = None,
+    *,
+    time: str | None = None,
+    event: str | None = None,
+    time_unit: str | None = None,
+    units: Units | None = None,
+    genes: Sequence[str] | pd.Index | None = None,
+    samples_in: Axis | None = None,
+) -> AnnData:
+    """Read expression or methylation values, and join a clinical table to them by sample ID.
+
+    The options settle what the files leave ambiguous; an error says when one is needed.
+
+    Parameters
+    ----------
+    expression
+        A table with genes in rows or in columns (text, gzipped or not, xlsx, Parquet, a GEO series matrix,
+        featureCounts' output), an h5ad file, a GDC STAR file or a folder of them with its sample sheet, a
+        DataFrame or an AnnData. It is never changed.
+    clinical
+        A file or DataFrame with a row for each sample or patient. It need not hold survival.
+    time, event
+        The columns of the follow-up time and the event. By default, those of overall survival.
+    time_unit
+        "days", "weeks", "months" or "years", if the time column's name does not say.
+    units
+        "counts", "linear", "log", "zscore" or "beta". By default the values decide.
+    genes
+        Genes to expect, such as a signature's. Without a clinical table they show which way round the table is.
+    samples_in
+        "rows" or "columns", if the IDs do not show it.
+
+    Returns
+    -------
+    Samples × genes, under the user's own spelling of both, with:
+
+    ``X``
+        The values in their own units, as float32.
+    ``obs``
+        The clinical columns, ``patient`` and, if there is follow-up, ``time`` (days) and ``event`` (1 or 0).
+    ``var``
+        The table's describing columns, such as featureCounts' ``Length``.
+    ``uns["pancfs"]``
+        ``units``; ``outcome``, the columns that gave the follow-up; ``flow``, what was left out and why.
+    ``varm["pancfs_<units>"]``
+        Each gene's range, by which later steps see whether ``X`` is still in these units.
+    """
+    for option, value, choices in (("units", units, UNITS), ("samples_in", samples_in, ("rows", "columns"))):
+        if value is not None and value not in choices:
+            raise InputError(f"{option} must be one of {', '.join(choices)}, not {value!r}.")
+    time_unit = check_unit(time_unit)
+    in_memory = isinstance(expression, pd.DataFrame | AnnData)
+    measurements = expression if in_memory else existing(expression)
+    source = "The expression table" if in_memory else str(expression)
+    table, origin = None, source
+    if clinical is not None:
+        origin = "The clinical table" if isinstance(clinical, pd.DataFrame) else str(clinical)
+        table = clinical if isinstance(clinical, pd.DataFrame) else read_table(existing(clinical))
+        table = with_plain_columns(table, origin)
+    ids = None if table is None else id_columns(table)
+
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "(Variable|Observation) names are not unique")  # dealt with below
+        adata, usual = load(measurements, source)
+        hint = None if genes is None else pd.Index(genes)
+        adata = _samples_in_rows(adata, samples_in or find_samples(adata, usual, ids, hint, source), source)
+        if usual == "rows" and "time" in adata.obs and table is None and time in (None, "time"):
+            time, time_unit = (
+                "time" if "event" in adata.obs else time,
+                time_unit or "days",
+            )  # AnnData's convention
+        obs, outcome, steps = _describe_samples(adata.obs, table, ids, origin, time, event, time_unit)
+        kept, dropped = true_genes(adata.var_names, np.isnan(np.fmax.reduce(adata.X, axis=0)))
+        kept &= ~_clinical_columns(adata, obs, kept, dropped)
+        if not kept.any():
+            raise InputError(f"{source} holds no genes: {some(f'{s.dropped} {s.reason}' for s in dropped)}.")
+        adata = subset(adata, adata.obs_names.isin(obs.index), kept)
+        adata.obs = obs
+        adata.var = typed(adata.var, source).set_axis(mark_dates(adata.var_names, adata.X, source))
+        units = _checked_units(adata, units, source)
+        adata, merged = merge_duplicates(adata, units)
+    record_units(adata, adata.X, units)
+    record_flow(adata, *steps, *dropped, *merged)
+    adata.uns["pancfs"] |= {"units": units} | ({"outcome": outcome} if outcome else {})
+    log.info("%s: %d samples × %d features, read as %s.", source, *adata.shape, DESCRIPTIONS[units])
+    for step in (*steps, *dropped, *merged):
+        log.info(
+            "%s",
+            f"Left out {step.dropped:,} of the {step.axis}: {step.reason}." if step.dropped else step.reason,
+        )
+    return adata
+
+
+def _samples_in_rows(adata: AnnData, samples_in: Axis, source: str) -> AnnData:
+    values = dense(adata)
+    adata.X = None
+    if samples_in == "columns":
+        adata, values = adata.T, values.T
+    adata.X = values
+    check_samples(source, adata.n_obs)
+    for frame in (adata.obs, adata.var):
+        frame.index, frame.columns = as_names(frame.index), safe_names(as_names(frame.columns))
+    names = adata.obs_names
+    if (names == "").any():
+        raise InputError(f"{source}: sample number {names.get_indexer_for([''])[0] + 1} has no name.")
+    if names.has_duplicates:
+        raise InputError(
+            f"{source}: these sample names repeat: {some(names[names.duplicated()])}. Rename them."
+        )
+    return adata
+
+
+def _describe_samples(
+    obs: pd.DataFrame,
+    table: pd.DataFrame | None,
+    ids: pd.DataFrame | None,
+    source: str,
+    time: str | None,
+    event: str | None,
+    time_unit: str | None,
+) -> tuple[pd.DataFrame, dict[str, str], list[Step]]:
+    """``obs`` for the samples that have a clinical row, the outcome's origin, and what was left out."""
+    steps: list[Step] = []
+    if table is None or ids is None:
+        obs, outcome = add_outcome(obs, source, time, event, time_unit)
+        obs = typed(obs, source)
+    else:
+        key = choose_ids(obs.index, ids)
+        table = table.set_axis(pd.Index(ids[key]).rename(None))
+        rows, steps = find_rows(obs.index, table.index)
+        if not rows.any():
+            raise InputError(
+                f"No sample ({some(obs.index, 3)}) has a row in {source}, whose IDs are {some(table.index, 3)}."
+            )
+        table = table[table.index.isin(rows[rows != ""])].drop(columns="index", errors="ignore")
+        table, outcome = add_outcome(table, source, time, event, time_unit)
+        table = merge_repeats(typed(table, source), source)
+        obs = obs[rows != ""]
+        joined = table.loc[rows[rows != ""]].set_axis(obs.index)
+        if key in joined and (joined[key].astype(str) == obs.index).all() and key != "patient":
+            joined = joined.drop(columns=key)  # the same as the index
+        obs = pd.concat([joined, typed(obs.drop(columns=joined.columns, errors="ignore"), source)], axis=1)
+    obs["patient"] = patient_ids(obs)
+    if "tissue" not in obs and are_barcodes(obs.index).all():
+        obs["tissue"] = pd.Categorical(np.where(tissue_rank(obs) == 2, "normal", "tumor"))
+    return obs, outcome, steps
+
+
+def _clinical_columns(adata: AnnData, obs: pd.DataFrame, kept: np.ndarray, steps: list[Step]) -> np.ndarray:
+    """The "genes" that are columns of the clinical table, as when one file holds both. They would leak."""
+    found = np.zeros(adata.n_vars, bool)
+    rows = adata.obs_names.get_indexer(obs.index)
+    for position in np.flatnonzero(kept & adata.var_names.isin(obs.columns)):
+        found[position] = obs[adata.var_names[position]].dtype.kind in "fiu" and len(rows) > 1
+    if found.any():
+        steps.append(
+            Step("genes", "a clinical column, not a gene", int(found.sum()), int((kept & ~found).sum()))
+        )
+    return found
+
+
+def _checked_units(adata: AnnData, given: Units | None, source: str) -> Units:
+    values = adata.X
+    highest, lowest = np.fmax.reduce(values, axis=1), np.fmin.reduce(values, axis=1)
+    for row in np.flatnonzero(np.isinf(highest) | np.isinf(lowest))[:1]:
+        raise InputError(
+            f"{source}: {adata.var_names[np.isinf(values[row]).argmax()]} is infinite in sample "
+            f"{adata.obs_names[row]}. If it is the log of 0, use log2(x + 1); if it is missing, write NA."
+        )
+    try:
+        units = given or units_of(adata, values)
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
+    zeros = (highest == 0) & (lowest == 0) & (units == "counts" or adata.n_vars > 50)
+    if (empty := np.isnan(highest) | zeros).any():
+        raise InputError(
+            f"{source}: these samples have no reads or values: {some(adata.obs_names[empty])}. Remove them."
+        )
+    if units == "log" and highest.max() > 100:
+        warn(f"{source}: values up to {highest.max():.4g} are too large for a log scale. Check the units.")
+    return units

@@ -1,0 +1,101 @@
+"""A clinical table, tidied and lined up with the samples."""
+
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+
+from pancfs.core.errors import InputError, some
+from pancfs.core.events import is_missing
+from pancfs.core.flow import Step
+from pancfs.core.names import as_names, columns_named, header_key
+from pancfs.core.samples import PATIENT_COLUMNS
+from pancfs.io.joining import match_samples
+from pancfs.io.numbers import to_numbers
+
+
+def with_plain_columns(table: pd.DataFrame, source: str) -> pd.DataFrame:
+    """The table with its index as a first column, and with distinct column names that h5ad can hold."""
+    if table.empty:
+        raise InputError(f"{source} has no rows, or no columns.")
+    if table.index.name is not None or not pd.api.types.is_integer_dtype(table.index) or _lacks_ids(table):
+        table = table.reset_index(allow_duplicates=True)
+    names = as_names(table.columns)
+    keep = [bool(name) or as_names(table.iloc[:, at]).any() for at, name in enumerate(names)]
+    return table.loc[:, keep].set_axis(safe_names(names[keep]), axis=1).reset_index(drop=True)
+
+
+def _lacks_ids(table: pd.DataFrame) -> bool:
+    """Whether whole numbers in the index must be the IDs: the first column holds data."""
+    return not isinstance(table.index, pd.RangeIndex) or "id" not in header_key(table.columns[0]).split("_")
+
+
+def safe_names(names: pd.Index) -> list[str]:
+    seen: Counter[str] = Counter()
+    safe = []
+    for name in names:
+        name = {"": "index", "_index": "index", ".": "index"}.get(name, name).replace("/", "_")
+        seen[name] += 1
+        safe.append(name if seen[name] == 1 else f"{name}.{seen[name] - 1}")
+    return safe
+
+
+def find_rows(samples: pd.Index, ids: pd.Index) -> tuple[pd.Index, list[Step]]:
+    """The clinical ID of each sample ("" if it has none), and what the join leaves out."""
+    distinct = ids[ids != ""].unique()
+    found = match_samples(samples, distinct)
+    matched, steps = int((found >= 0).sum()), []
+    if matched < len(samples):
+        steps.append(Step("samples", "no row in the clinical table", len(samples) - matched, matched))
+    if spare := len(distinct) - len(set(found[found >= 0])):
+        steps.append(Step("samples", f"{spare:,} IDs of the clinical table have no measurements", 0, matched))
+    return pd.Index(np.append(distinct.to_numpy(object), "")[found]), steps
+
+
+def typed(table: pd.DataFrame, source: str) -> pd.DataFrame:
+    """Numbers as numbers, and the rest as categories of text, with every spelling of "missing" as NaN."""
+    ids = columns_named(table, PATIENT_COLUMNS)
+    columns = {name: _typed(table[name], source, is_id=name in ids).array for name in table}
+    return pd.DataFrame(columns, table.index)
+
+
+def _typed(column: pd.Series, source: str, *, is_id: bool) -> pd.Series:
+    if column.dtype.kind == "m":
+        return column / pd.Timedelta(days=1)
+    if isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered:
+        return column.cat.rename_categories(as_names(column.cat.categories))
+    if column.dtype.kind in "fiub" and not is_id:
+        return column if isinstance(column.dtype, np.dtype) else column.astype(np.float64)
+    codes, labels = pd.factorize(column)
+    text = np.array([None if is_missing(name) else name for name in as_names(labels)] + [None], object)
+    padded = any(name and name.isdigit() and name != str(int(name)) for name in text)
+    if not is_id and not padded:
+        try:
+            values, words = to_numbers(text, source)
+        except InputError:  # 1,234 may mean two things: it stays text
+            words = np.ones(1, bool)
+        if not words.any():
+            numbers = pd.Series(values[codes])
+            return (
+                numbers.astype(np.int64) if ((numbers % 1 == 0) & (numbers.abs() < 2**53)).all() else numbers
+            )
+    return pd.Series(pd.Categorical(text[codes]))
+
+
+def merge_repeats(table: pd.DataFrame, source: str) -> pd.DataFrame:
+    """One row for each ID in the index. Outcomes must agree; other cells that disagree become missing."""
+    if not table.index.has_duplicates:
+        return table
+    for name in columns_named(table, ["diagnosis_is_primary_disease"]):  # the GDC also lists other cancers
+        primary = table[name].astype(str).str.lower() == "true"
+        table = table[primary | ~primary.groupby(level=0).transform("any")]
+    groups = table.groupby(level=0, sort=False)
+    agree = groups.nunique() <= 1
+    clash = ~agree.filter(["time", "event"]).all(axis=1)
+    if clash.any():
+        raise InputError(
+            f"{source} lists these IDs more than once, with different outcomes: {some(agree.index[clash])}. "
+            "Keep one row for each."
+        )
+    merged = groups.first()
+    return merged.assign(**{name: merged[name].where(agree[name]) for name in agree if not agree[name].all()})

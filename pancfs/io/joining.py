@@ -1,0 +1,84 @@
+"""Finding each sample's row in a clinical table, by ID and never by position."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from pancfs.core.limits import MOST_SAMPLES
+from pancfs.core.names import as_names, columns_named, header_key, match_names
+from pancfs.core.samples import PATIENT_COLUMNS, barcode_patients, sample_keys, tissue_rank
+from pancfs.io.tables import is_row_numbers
+
+_SAMPLE_COLUMNS = (
+    *("sample", "sample_id", "sampleid", "sample_name", "sample_identifier", "samples", "barcode"),
+    *("bcr_sample_barcode", "sample_submitter_id", "geo_accession", "id"),
+)
+_FILE = re.compile(
+    r"^(?:.*[/\\])?(.*?)[._]?(?:Aligned.*|sorted)?\.(?:bam|sam|cram|cel|cel\.gz)$", re.IGNORECASE
+)
+_PATIENT, _SAMPLE, _VIAL = 12, 15, 16  # the lengths of TCGA barcodes
+
+
+def id_columns(table: pd.DataFrame) -> pd.DataFrame:
+    """The columns that could hold the IDs, likeliest first. Row numbers count only if nothing else does."""
+    named = columns_named(table, _SAMPLE_COLUMNS)
+    patients = columns_named(table, PATIENT_COLUMNS)
+    first = table.columns[0]
+    counting = header_key(first) in ("index", "x", "unnamed_0") and is_row_numbers(as_names(table[first]))
+    text = [name for name in table.columns[1:] if _could_be_ids(table[name])]
+    order = [*named, *([] if counting else [first]), *patients, *text]
+    order += [first] if counting and not named and not patients else []
+    return pd.DataFrame({name: as_names(table[name]) for name in dict.fromkeys(order)})
+
+
+def count_known(names: pd.Index, ids: pd.DataFrame) -> int:
+    """How many of ``names`` the best ID column has."""
+    if len(names) > MOST_SAMPLES:
+        return 0
+    keys = _coarse(names)
+    return max(int(keys.isin(_coarse(pd.Index(ids[name].unique()))).sum()) for name in ids)
+
+
+def choose_ids(samples: pd.Index, ids: pd.DataFrame) -> str:
+    """The likeliest ID column of those that find nearly as many samples as any."""
+    found = {name: (match_samples(samples, pd.Index(ids[name].unique())) >= 0).sum() for name in ids}
+    return next(name for name, count in found.items() if count >= 0.8 * max(found.values()))
+
+
+def match_samples(samples: pd.Index, ids: pd.Index) -> np.ndarray:
+    """Each sample's position among the distinct ``ids``, or -1.
+
+    TCGA barcodes of different lengths match as far as both go. A bare patient takes the primary tumour's row.
+    """
+    found = match_names(samples, ids, _keys)
+    if (found >= 0).all():
+        return found
+    keys, rank = _keys(ids), tissue_rank(pd.DataFrame(index=ids))
+    starts: dict[str, int] = {}
+    patients: dict[str, int] = {}
+    for position in np.lexsort((keys.to_numpy(str), rank)):
+        if (key := keys[position]).startswith("TCGA-") and len(key) >= _PATIENT:
+            for length in (_PATIENT, _SAMPLE, _VIAL):
+                starts.setdefault(key[:length], position)
+            if len(key) == _PATIENT:
+                patients[key] = position
+    for row, key in enumerate(_keys(samples)):
+        if found[row] < 0:
+            found[row] = starts.get(key[:_VIAL], starts.get(key[:_SAMPLE], patients.get(key[:_PATIENT], -1)))
+    return found
+
+
+def _keys(names: pd.Index) -> pd.Index:
+    """Sample keys, with an alignment's or an array's file name standing for its sample."""
+    return sample_keys(pd.Index([_FILE.sub(r"\1", name) for name in names]))
+
+
+def _coarse(names: pd.Index) -> pd.Index:
+    return pd.Index(barcode_patients(_keys(names[names != ""])))
+
+
+def _could_be_ids(column: pd.Series) -> bool:
+    labels = column.dropna().unique()
+    words = (isinstance(label, str) and any(map(str.isalpha, label)) for label in labels)
+    return 2 * len(labels) > len(column) and any(words)
