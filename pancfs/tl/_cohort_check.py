@@ -1,0 +1,79 @@
+from typing import Any
+
+from anndata import AnnData
+
+from pancfs.core.cohort import unpack
+from pancfs.core.errors import InputError
+from pancfs.core.progress import log
+from pancfs.core.results import store, writable
+from pancfs.validation.cohort_check import check_cohort
+
+
+def cohort_check(
+    adata: AnnData,
+    *,
+    n_genes: int = 10,
+    groupby: str | None = None,
+    time_key: str = "time",
+    event_key: str = "event",
+    layer: str | None = None,
+    mask_var: Any = None,
+    key_added: str = "cohort_check",
+    copy: bool = False,
+) -> AnnData | None:
+    """Look for what silently ruins a signature study. Nothing is removed: that is the user's decision.
+
+    The checks are: too few events for the number of genes; a small, distinct subgroup, and whether it drives
+    the survival signal; outlying samples; and one sample under two patients' names. They use the expression
+    values and the outcome, and no other clinical column.
+
+    Parameters
+    ----------
+    adata
+        Samples × genes.
+    n_genes
+        The size of the intended signature.
+    groupby
+        The ``obs`` column of class labels. Without it, the outcome is survival.
+    time_key, event_key
+        The ``obs`` columns of the follow-up.
+    layer, mask_var
+        The values and the genes to use.
+    key_added
+        Where in ``uns`` the result goes.
+    copy
+        Return a changed copy, and leave ``adata`` as it is.
+
+    Returns
+    -------
+    The copy, if ``copy``. Writes ``uns[key_added]``:
+
+    ``"table"``
+        The findings, gravest first (``pf.get.cohort_check``): ``check``, ``level`` ("warning", "note" or "ok"),
+        ``message``, and the ``samples`` concerned, joined by ", ".
+    ``"samples"``
+        Each sample's principal components ``PC1``, ``PC2``, …, and the check that names it, as ``flag``.
+    ``"explained"``
+        Each component's share of the variance.
+    """
+    if n_genes < 1:
+        raise InputError(f"n_genes must be 1 or more, not {n_genes}.")
+    adata = writable(adata, copy=copy)
+    params: dict[str, Any] = {
+        "groupby": groupby,
+        "time_key": time_key,
+        "event_key": event_key,
+        "layer": layer,
+    }
+    findings, samples, explained = check_cohort(unpack(adata, mask_var=mask_var, **params), n_genes)
+    for message in findings["message"][findings["level"] == "warning"]:
+        log.warning("%s", message)
+    store(
+        adata,
+        key_added,
+        params={"n_genes": n_genes, **params},
+        table=findings,
+        samples=samples,
+        explained=explained,
+    )
+    return adata if copy else None
