@@ -1,0 +1,88 @@
+"""The child process: a script that embeds R and answers pickled requests. It imports nothing of pancfs."""
+
+import os
+import pickle
+import queue
+import shutil
+import sys
+import threading
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+
+
+def listen(requests: BinaryIO, inbox: queue.SimpleQueue, scratch: str) -> None:
+    """Pass requests on. The pipe closes when the parent ends, however it ends; then go, even mid-call."""
+    try:
+        while True:
+            inbox.put(pickle.load(requests))
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+        os._exit(0)
+
+
+def start_r() -> Any:
+    from rpy2 import rinterface
+    from rpy2.rinterface_lib import embedded, openrlib
+
+    embedded.set_initoptions(("pancfs", "--quiet", "--no-save", "--no-restore", "--no-init-file"))
+    rinterface.initr_simple()
+    openrlib.rlib.R_Interactive = False
+    for path in sorted(Path(__file__).with_name("r").glob("*.R")):
+        rinterface.baseenv["sys.source"](str(path), rinterface.globalenv)
+    return rinterface
+
+
+def to_r(r: Any, value: np.ndarray | None) -> Any:
+    if value is None:
+        return r.NULL
+    if value.dtype.kind in "OU":
+        return r.StrSexpVector([r.NA_Character if text is None else str(text) for text in value.flat])
+    mode = {"b": "logical", "i": "integer", "u": "integer", "f": "double"}[value.dtype.kind]
+    vector = r.baseenv["vector"](mode, float(value.size))
+    if value.size:  # cast straight into R's memory, with no copy between
+        np.asarray(vector.memoryview()).reshape(value.shape, order="F")[...] = value
+    if value.ndim > 1:
+        vector.do_slot_assign("dim", r.IntSexpVector(value.shape))
+    return vector
+
+
+def from_r(r: Any, value: Any) -> Any:
+    if value.typeof == r.RTYPES.NILSXP:
+        return None
+    if value.typeof == r.RTYPES.VECSXP:
+        return {name: from_r(r, item) for name, item in zip(value.names or (), value, strict=True)}
+    if value.typeof == r.RTYPES.STRSXP:
+        return np.array([text if isinstance(text, str) else None for text in value], object)
+    array = np.array(value.memoryview()) if len(value) else np.empty(0)
+    return array.astype(bool) if value.typeof == r.RTYPES.LGLSXP else array
+
+
+def answer(r: Any, function: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    # Popping frees each array as soon as R has its copy.
+    converted = {name: to_r(r, arguments.pop(name)) for name in list(arguments)}
+    return from_r(r, r.globalenv[".answer"](function, r.baseenv["list"](**converted)))
+
+
+def main(scratch: str) -> None:
+    # Move the two pipes off standard input and output, which R and its packages may use as they like.
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    inbox: queue.SimpleQueue = queue.SimpleQueue()
+    threading.Thread(target=listen, args=(requests, inbox, scratch), daemon=True).start()
+    replies.write(b"\0")  # whatever came before is the chatter of R's launcher
+    replies.flush()
+    r = start_r()
+    while True:
+        function, arguments = inbox.get()
+        large = sum(value.nbytes for value in arguments.values() if value is not None) > 50e6
+        pickle.dump(answer(r, function, arguments), replies, protocol=5)
+        replies.flush()
+        if large:
+            r.baseenv["gc"]()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

@@ -1,0 +1,125 @@
+"""The LASSO baseline: R's ``cv.glmnet`` at its defaults."""
+
+import numpy as np
+import pandas as pd
+
+from pancfs import rbridge
+from pancfs.core.errors import InputError
+from pancfs.core.outcomes import Classes, Outcome, Survival
+from pancfs.core.progress import log
+from pancfs.core.scaling import moments
+from pancfs.core.seeds import derive_seed
+from pancfs.selectors.base import Selector
+from pancfs.survival.screen import score_test
+
+FEWEST_FOLDS = 3  # cv.glmnet's own limit
+
+
+class LassoSelector(Selector):
+    """LASSO by ``cv.glmnet`` at ``lambda.min``: Cox with Breslow ties, binomial or multinomial.
+
+    The selected genes rank first, by the size of their standardised coefficient (scores above 1). The
+    rest follow in their order of entry on the path, then by their marginal association.
+
+    Parameters
+    ----------
+    n_genes
+        How many genes ``transform`` keeps. It does not limit how many LASSO selects.
+    seed
+        Decides the folds, which are stratified by the outcome and keep a patient's samples together.
+    n_folds
+        The folds that choose lambda. There are never more than there are events, or patients.
+
+    Attributes
+    ----------
+    coef_
+        Coefficients on the scale of ``X``: one a gene, or genes × classes for three or more classes.
+        All are 0 when LASSO selects no gene.
+    """
+
+    r_packages = ("glmnet",)
+
+    def __init__(self, n_genes: int = 10, seed: int = 0, n_folds: int = 10) -> None:
+        self.n_genes = n_genes
+        self.seed = seed
+        self.n_folds = n_folds
+
+    def _rank(self, x: np.ndarray, outcome: Outcome) -> pd.DataFrame:
+        folds = lasso_folds(outcome, self.patients_, self.n_folds, self.seed)
+        if (x == x[0]).all():
+            raise InputError("LASSO needs a gene that varies, but each has one value in all samples.")
+        rbridge.require(*self.r_packages, purpose="LASSO")
+        fit = rbridge.call("lasso", x=x, foldid=folds + 1, **_response(outcome))
+        for message in fit["warnings"]:
+            log.debug("glmnet: %s", message)
+        coef = fit["coef"]
+        self.coef_ = coef[:, 0] if coef.shape[1] == 1 else coef
+        largest = coef[np.arange(len(coef)), np.abs(coef).argmax(axis=1)]
+        selected = largest != 0
+        self.details_.update(
+            lambda_min=float(fit["lambda"][0]), n_selected=int(selected.sum()), n_folds=int(folds.max()) + 1
+        )
+
+        sd = moments(x)[1]
+        marginal = _marginal(x, sd, outcome)
+        order = np.lexsort((-np.abs(marginal), -np.abs(fit["entry_coef"]) * sd, fit["entry"]))
+        score = np.where(selected, 1 + np.abs(largest) * sd, 1 - (1 + np.argsort(order)) / len(order))
+        if coef.shape[1] == 1:
+            sign = np.select([selected, fit["entry_coef"] != 0], [largest, fit["entry_coef"]], marginal)
+        else:
+            sign = x[outcome.labels == 1].mean(axis=0) - x[outcome.labels != 1].mean(axis=0)
+        return pd.DataFrame(
+            {"score": score, "direction": np.where(sign > 0, 1, -1), "coef": largest, "selected": selected}
+        )
+
+
+def lasso_folds(outcome: Outcome, patients: np.ndarray, n_folds: int, seed: int) -> np.ndarray:
+    """Each sample's fold, from 0. Patients are shuffled, sorted by outcome and dealt out in turn."""
+    if not isinstance(n_folds, int | np.integer) or n_folds < FEWEST_FOLDS:
+        raise InputError(f"n_folds must be a whole number from {FEWEST_FOLDS} up, not {n_folds!r}.")
+    patient = np.unique(patients, return_inverse=True)[1]
+    count = patient.max() + 1
+    if isinstance(outcome, Survival):
+        most = len(set(patient[outcome.event]))
+        if most < FEWEST_FOLDS:
+            raise InputError(f"LASSO needs at least {FEWEST_FOLDS} events, but {count} patients have {most}.")
+        labels = outcome.event * (outcome.strata.max() + 1) + outcome.strata
+    else:
+        most, labels = count, outcome.codes
+    holds = np.zeros((labels.max() + 1, count), bool)
+    holds[labels, patient] = True
+    shuffled = np.random.default_rng(derive_seed(seed, "lasso folds")).permutation(count)
+    folds = (np.argsort(np.lexsort((shuffled, *holds))) % min(n_folds, most))[patient]
+    if isinstance(outcome, Classes):
+        _check_classes(outcome, folds)
+    return folds
+
+
+def _check_classes(classes: Classes, folds: np.ndarray) -> None:
+    """glmnet needs two samples of every class in every training set."""
+    tested = np.zeros((folds.max() + 1, len(classes.names)), int)
+    np.add.at(tested, (folds, classes.codes), 1)
+    if len(tested) < FEWEST_FOLDS or (classes.sizes - tested).min() < 2:
+        sizes = ", ".join(f"{name}: {size}" for name, size in zip(classes.names, classes.sizes, strict=True))
+        raise InputError(f"LASSO needs samples from at least 3 patients in each class. Samples: {sizes}.")
+
+
+def _response(outcome: Outcome) -> dict[str, object]:
+    if isinstance(outcome, Classes):
+        return {"y": outcome.codes, "family": "binomial" if len(outcome.names) == 2 else "multinomial"}
+    return {
+        "y": outcome.event,
+        # Only the order of the times counts in a Cox model, and glmnet refuses a time of 0.
+        "time": np.unique(outcome.time, return_inverse=True)[1] + 1.0,
+        "strata": outcome.strata if np.ptp(outcome.strata) else None,
+        "family": "cox",
+    }
+
+
+def _marginal(x: np.ndarray, sd: np.ndarray, outcome: Outcome) -> np.ndarray:
+    """Each gene's signed association with the outcome, or with the class that it marks best."""
+    if isinstance(outcome, Survival):
+        return np.nan_to_num(score_test(x, outcome))
+    members = np.eye(len(outcome.names), dtype=x.dtype)[outcome.codes][:, ::-1]
+    association = (members - members.mean(axis=0)).T @ x / sd
+    return association[0] if len(association) == 2 else np.abs(association).max(axis=0)

@@ -1,0 +1,100 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pancfs.core.errors import InputError
+from pancfs.core.outcomes import Classes, Survival
+from pancfs.selectors.lasso import LassoSelector, lasso_folds
+
+
+def simulated(n=90, p=25, effect=1.0, seed=0):
+    rng = np.random.default_rng(seed)
+    z = rng.normal(size=(n, p))
+    risk = effect * (z[:, 0] - z[:, -1] * (p > 1))
+    time = np.ceil(20 * rng.exponential(np.exp(-risk)))  # with ties
+    x = (5 + z * rng.uniform(0.3, 3, p)).astype(np.float32)
+    return x, time, rng.random(n) < 0.7, risk + rng.normal(size=n)
+
+
+@pytest.mark.r
+def test_coefficients_equal_a_direct_cv_glmnet(rscript, tmp_path):
+    x, time, event, noisy = simulated()
+    two, three = (noisy > 0) * 1, np.digitize(noisy, [-0.7, 0.7])
+    outcomes = [Survival.of(time, event), Classes.of(two), Classes.of(three)]
+    folds = {f"fold{i}": lasso_folds(y, np.arange(len(x)), 4, 7) + 1 for i, y in enumerate(outcomes)}
+    pd.DataFrame({"time": time, "event": event * 1, "two": two, "three": three} | folds).to_csv(
+        tmp_path / "y.csv"
+    )
+    np.savetxt(tmp_path / "x.txt", x)
+    printed = rscript("""
+        library(glmnet); x <- as.matrix(read.table("x.txt")); d <- read.csv("y.csv")
+        show <- function(y, family, foldid, ...) {
+          b <- coef(cv.glmnet(x, y, family = family, foldid = foldid, ...), s = "lambda.min")
+          cat(format(t(tail(as.matrix(do.call(cbind, c(b))), ncol(x))), digits = 15), "\n")
+        }
+        show(survival::Surv(d$time, d$event), "cox", d$fold0, cox.ties = "breslow")
+        show(d$two, "binomial", d$fold1); show(d$three, "multinomial", d$fold2)
+    """)
+    for outcome, line in zip(outcomes, printed.splitlines(), strict=True):
+        lasso = LassoSelector(seed=7, n_folds=4).fit(x, outcome)
+        np.testing.assert_allclose(lasso.coef_.ravel(), np.array(line.split(), float), atol=1e-8)
+        assert set(lasso.order_[:2]) == {0, 24}
+        selected = lasso.table_["selected"].to_numpy()
+        assert selected[lasso.order_[: selected.sum()]].all()
+        assert len(set(lasso.scores_)) == 25
+        if lasso.coef_.ndim == 1:
+            assert lasso.table_["direction"].iloc[[0, 24]].tolist() == [1, -1]
+    assert lasso.coef_.shape == (25, 3)
+
+
+@pytest.mark.r
+def test_a_gene_that_only_marks_the_stratum_is_not_selected():
+    x, time, event, _ = simulated(n=40, p=2, effect=0, seed=1)
+    batch = np.arange(40) % 2
+    x[:, 0], time = batch, time * 20.0**batch
+    assert LassoSelector(n_folds=3).fit(x, Survival.of(time, event)).coef_[0] < 0
+    assert LassoSelector(n_folds=3).fit(x, Survival.of(time, event, batch)).coef_[0] == 0
+
+
+@pytest.mark.r
+def test_selecting_no_gene_is_a_result():
+    x, time, event, _ = simulated(effect=0, seed=1)
+    lasso = LassoSelector(n_genes=3).fit(x, Survival.of(time, event))
+    assert not lasso.coef_.any() and lasso.details_["n_selected"] == 0
+    assert lasso.transform(x).shape == (90, 3)
+
+
+@pytest.mark.r
+def test_one_gene_and_a_time_of_zero():
+    x, time, event, _ = simulated(p=1)
+    lasso = LassoSelector().fit(x, Survival.of(time - 1, event))
+    assert lasso.coef_.shape == (1,) and lasso.coef_[0] > 0
+
+
+@pytest.mark.r
+def test_three_samples_a_class_are_enough():
+    x = simulated(n=6)[0]
+    x[3:, 4] += 50
+    assert LassoSelector().fit(x, list("aaabbb")).order_[0] == 4
+
+
+def test_too_little_data_is_refused():
+    x, time, *_ = simulated(n=12)
+    with pytest.raises(InputError, match="a: 2, b: 10"):
+        LassoSelector().fit(x, list("aa" + "b" * 10))
+    with pytest.raises(InputError, match="12 patients have 2"):
+        LassoSelector().fit(x, Survival.of(time, np.arange(12) < 2))
+    with pytest.raises(InputError, match="varies"):
+        LassoSelector().fit(x * 0, list("ab" * 6))
+
+
+@given(st.integers(3, 40), st.integers(0, 40), st.integers(0, 99))
+def test_folds_keep_patients_together_and_spread_the_events(events, censored, seed):
+    patients = np.repeat(np.arange(events + censored), 2)
+    outcome = Survival.of(patients + 1, patients < events, patients % 3)
+    folds = lasso_folds(outcome, patients, 10, seed)
+    assert (folds[::2] == folds[1::2]).all()
+    per_fold = np.bincount(folds[::2], outcome.event[::2])
+    assert len(per_fold) == min(10, events) and per_fold.min() >= 1 and np.ptp(per_fold) <= 1
