@@ -51,7 +51,7 @@ def check_cohort(cohort: Cohort, n_genes: int = 10) -> CohortCheck:
         needs = f"{FEWEST_SAMPLES} samples and {FEWEST_GENES} genes"
         findings.append(Finding("profiles", "note", f"Samples were not compared: that needs {needs}."))
     else:
-        subgroup = _subgroup(cohort, x, scores)
+        subgroup = _subgroup(cohort, x, list(_distinct_groups(z, scores)))
         findings += [subgroup, _outliers(cohort, x, subgroup.rows), _duplicates(cohort, z)]
     findings.sort(key=lambda finding: ("warning", "note", "ok").index(finding.level))
     samples = pd.DataFrame(scores, names, [f"PC{number + 1}" for number in range(scores.shape[1])])
@@ -85,16 +85,25 @@ def _robust_z(values: np.ndarray) -> np.ndarray:
     return centred / np.maximum(1.4826 * np.median(np.abs(centred), axis=0), 1e-9)
 
 
-def _distinct_groups(scores: np.ndarray) -> Iterator[np.ndarray]:
-    """Groups of 3 samples up to a fifth of all that lie far out on a component, beyond a clear gap."""
-    most = len(scores) // 5
-    for axis in _robust_z(scores[:, :5]).T:
-        for side in (axis, -axis):
-            order = np.argsort(-side, kind="stable")
-            inner, outer = side[order[3 : most + 1]], side[order[2:most]]
-            gaps = np.where(outer > 4, outer - inner, 0)
-            if gaps.max() > 1.5:
-                yield np.sort(order[: 3 + gaps.argmax()])
+def _distinct_groups(z: np.ndarray, scores: np.ndarray) -> Iterator[np.ndarray]:
+    """Groups of 3 samples up to a fifth of all that resemble each other, with a clear gap to the rest.
+
+    Each starts from the samples at one end of a principal component.
+    """
+    most = len(z) // 5
+    axes = _robust_z(scores[:, :5]).T
+    for side in (*axes, *-axes):
+        rows = np.argsort(-side, kind="stable")[: np.clip((side > 3).sum(), 3, most)]
+        for _ in range(3):
+            likeness = z @ z[rows].mean(axis=0)
+            own = np.einsum("ij,ij->i", z[rows], z[rows])  # a member is compared with the other members only
+            likeness[rows] = (len(rows) * likeness[rows] - own) / (len(rows) - 1)
+            order = np.argsort(-likeness, kind="stable")
+            ranked = _robust_z(likeness)[order]
+            gaps = np.where(ranked[2:most] > 4, ranked[2:most] - ranked[3 : most + 1], 0)
+            rows = order[: 3 + gaps.argmax()]
+        if gaps.max() > 2:
+            yield np.sort(rows)
 
 
 def _linked(x: np.ndarray, outcome: Survival) -> float:
@@ -102,8 +111,7 @@ def _linked(x: np.ndarray, outcome: Survival) -> float:
     return float(np.mean(np.abs(score_test(x, outcome)) > _Z_AT_1_PERCENT)) if outcome.event.any() else 0.0
 
 
-def _subgroup(cohort: Cohort, x: np.ndarray, scores: np.ndarray) -> Finding:
-    groups = list(_distinct_groups(scores))
+def _subgroup(cohort: Cohort, x: np.ndarray, groups: list[np.ndarray]) -> Finding:
     outcome = cohort.outcome
     if isinstance(outcome, Classes):  # a class may well be distinct
         groups = [rows for rows in groups if 2 * len(rows) < outcome.sizes[outcome.codes[rows]].min()]
@@ -137,7 +145,7 @@ def _outliers(cohort: Cohort, x: np.ndarray, explained: tuple[int, ...]) -> Find
     for code in np.flatnonzero(np.bincount(codes) >= 8):
         part = x[codes == code]
         distance = np.mean(np.abs(part - np.median(part, axis=0)) / sd, axis=1)
-        far[codes == code] = (_robust_z(distance) > 6) & (distance > 2.5 * np.median(distance))
+        far[codes == code] = (_robust_z(distance) > 6) & (distance > 3 * np.median(distance))
     far[list(explained)] = False
     if not far.any():
         return Finding("outliers", "ok", "No single sample is far from all the others.")

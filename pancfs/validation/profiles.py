@@ -9,7 +9,7 @@ FEWEST_GENES = 200  # with fewer, unrelated samples can look alike
 _CLIP = 4.0
 _COMPONENTS = 10
 _BANDS, _BITS, _WINDOW = 48, 16, 2
-_SAME_OVERALL, _SAME_IN_DETAIL = 0.8, 0.7
+_SAME_OVERALL, _SAME_IN_DETAIL = 0.85, 0.8
 
 
 def variable_genes(x: np.ndarray) -> np.ndarray:
@@ -63,7 +63,7 @@ def _candidates(rows: np.ndarray) -> np.ndarray:
     pairs = np.sort(np.concatenate(shifted), axis=1)
     bits = np.packbits(sides, axis=1).view(np.uint64)
     differing = np.bitwise_count(bits[pairs[:, 0]] ^ bits[pairs[:, 1]]).sum(axis=1)
-    return np.unique(pairs[differing < 0.32 * _BANDS * _BITS], axis=0)  # a cosine of 0.7 differs in 25%
+    return np.unique(pairs[differing < 0.28 * _BANDS * _BITS], axis=0)  # a cosine of 0.8 differs in 20%
 
 
 def _cosines(rows: np.ndarray, pairs: np.ndarray) -> np.ndarray:
