@@ -32,7 +32,7 @@ def draw_km(
         unit, days, steps = "Months", DAYS_PER_YEAR / 12, [1, 2, 3, 6, 10]
     for group, label, color in groups:
         _draw_curve(ax, group, days, f"{label} (n = {len(group):,})", color)
-    ticks = np.asarray(MaxNLocator(6, steps=steps, integer=True).tick_values(0, longest / days))
+    ticks = np.asarray(MaxNLocator(7, steps=steps, integer=True).tick_values(0, longest / days))
     ticks = ticks[ticks <= longest / days]
     ax.set(xticks=ticks, xlim=(-0.04 * longest / days, 1.03 * longest / days), ylim=(0, 1.03))
     ax.set(xlabel=unit, ylabel="Survival probability")

@@ -1,0 +1,80 @@
+from numbers import Real
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+
+from pancfs.core.eligibility import eligible_samples
+from pancfs.core.errors import InputError
+from pancfs.core.flow import Step, flow_table, recorded_flow
+from pancfs.core.outcomes import Survival, horizon_labels
+from pancfs.core.progress import log
+from pancfs.core.results import store, writable
+
+CLASSES = ("good", "poor")  # in alphabetical order, so that the worse class is the positive one
+
+
+def label_survival(
+    adata: AnnData,
+    *,
+    horizon: float = 365,
+    time_key: str = "time",
+    event_key: str = "event",
+    key_added: str = "prognosis",
+    copy: bool = False,
+) -> AnnData | None:
+    """Label patients by whether they had the event by a horizon, for use as ``groupby``.
+
+    Parameters
+    ----------
+    adata
+        Samples with follow-up. One tumour sample of each patient is labelled.
+    horizon
+        In days.
+    time_key, event_key
+        The ``obs`` columns with the days of follow-up and the event status. Point them at another endpoint,
+        such as disease-free survival, to label by that.
+    key_added, copy
+        The name of the new column, and whether to write to a copy and return that.
+
+    Returns
+    -------
+    ``None``, or the copy, with:
+
+    ``obs[key_added]``
+        ``"poor"`` for an event by the horizon, ``"good"`` for follow-up to it without one. A patient censored
+        earlier has no label.
+    ``uns[key_added]``
+        ``counts`` (``good``, ``poor`` and ``censored``), ``flow`` (who was left out, and why) and ``params``.
+    """
+    adata = writable(adata, copy=copy)
+    if not isinstance(horizon, Real) or not 0 < horizon < np.inf:
+        raise InputError(f"horizon must be a number of days above 0, not {horizon!r}.")
+    if key_added in (time_key, event_key):
+        raise InputError(f"key_added={key_added!r} would overwrite the follow-up. Choose another name.")
+    rows, _, outcome, steps = eligible_samples(adata.obs, time_key=time_key, event_key=event_key)
+    assert isinstance(outcome, Survival)
+    labels = horizon_labels(outcome, horizon)
+    censored, good, poor = np.bincount(labels + 1, minlength=3).tolist()
+    summary = (
+        f"By day {horizon:g}, {poor} patients had the event, {good} had not and {censored} were censored"
+    )
+    if min(good, poor) < 2:
+        raise InputError(
+            f"{summary}; each class needs at least 2. Choose a horizon, in days, nearer the median time to "
+            f"an event, which is {np.median(outcome.time[outcome.event]):g}."
+        )
+    log.info("%s. Censored patients have no label.", summary)
+    if censored:
+        steps.append(Step("samples", f"censored before day {horizon:g}", censored, good + poor))
+    codes = np.full(adata.n_obs, -1)
+    codes[rows] = labels
+    adata.obs[key_added] = pd.Categorical.from_codes(codes, CLASSES)
+    store(
+        adata,
+        key_added,
+        params={"horizon": horizon, "time_key": time_key, "event_key": event_key},
+        counts={"good": good, "poor": poor, "censored": censored},
+        flow=flow_table([*recorded_flow(adata), *steps]),
+    )
+    return adata if copy else None

@@ -1,0 +1,133 @@
+"""The cut-off of each gene that best separates survival, by the log-rank test."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtr
+
+from pancfs.core.outcomes import Survival
+from pancfs.core.progress import track
+from pancfs.survival.maxstat import corrected_pvalues, standard_deviations
+
+#: Up to here every cut-off gets the exact log-rank variance, at a cost that is quadratic in patients.
+MOST_PATIENTS_FOR_ALL = 500
+#: In a larger cohort, only this many of a gene's cut-offs do: the best by a close bound on the variance.
+SHORTLIST = 8
+PERMUTATIONS = 20_000
+PERMUTATIONS_WITH_GAPS = 2_000  # each pattern of missing values needs its own
+COLUMNS = ("pvalue", "cutoff", "n_low", "n_high", "direction", "pvalue_uncorrected", "pvalue_bonferroni")
+_BLOCK_VALUES = 2**16
+_NO_VARIANCE = 1e-9
+
+
+def scan_cutoffs(x: np.ndarray, outcome: Survival, *, min_group: int = 8, seed: int = 0) -> pd.DataFrame:
+    """Scan each column of ``x`` (patients × genes) on the patients who have a value. Strata are pooled.
+
+    The table has the ``COLUMNS`` and is indexed by column of ``x``. It leaves out a gene with no cut-off that
+    puts ``min_group`` patients on each side. A gene's row does not depend on the other genes.
+    """
+    gaps = np.isnan(x.min(axis=0))
+    tables = [_scan(x, np.flatnonzero(~gaps), outcome, min_group, PERMUTATIONS, seed)]
+    patterns: dict[bytes, list[int]] = {}
+    for column in np.flatnonzero(gaps).tolist():
+        patterns.setdefault(np.isnan(x[:, column]).tobytes(), []).append(column)
+    for columns in track(patterns.values(), len(patterns), "Genes with missing values") if patterns else ():
+        rows = np.flatnonzero(~np.isnan(x[:, columns[0]]))
+        part = x[:, columns][rows]
+        table = _scan(part, np.arange(len(columns)), outcome[rows], min_group, PERMUTATIONS_WITH_GAPS, seed)
+        tables.append(table.rename(index=dict(enumerate(columns))))
+    return pd.concat([table for table in tables if len(table)] or tables[:1]).sort_index()
+
+
+class _LogRank:
+    """The parts of the log-rank statistic that belong to the outcome, whatever the groups.
+
+    With a share p of those at risk in a group, each event time adds ``weight × p (1 - p)`` to the variance.
+    Summed over times, that is ``single`` summed over the group's patients, less ``pair`` summed over its
+    ordered pairs, a pair taking the smaller of its two values.
+    """
+
+    def __init__(self, outcome: Survival) -> None:
+        _, position, leaving = np.unique(outcome.time, return_inverse=True, return_counts=True)
+        events, at_risk = np.bincount(position, outcome.event), np.cumsum(leaving[::-1])[::-1]
+        weight = events * (at_risk - events) / np.maximum(at_risk - 1, 1)
+        self.scores = outcome.event - np.cumsum(events / at_risk)[position]  # observed less expected
+        self.single = np.cumsum(weight / at_risk)[position]
+        self.pair = np.cumsum(weight / at_risk**2)[position]
+        self.weight, self.at_risk = weight[weight > 0], at_risk[weight > 0]
+        self.longest_first = np.argsort(-outcome.time, kind="stable")
+
+    def variances(self, order: np.ndarray) -> np.ndarray:
+        """The variance for the first 1, 2, … patients of each row of ``order`` against the rest."""
+        pair = self.pair[np.ascontiguousarray(order.T)]
+        added = pair.copy()
+        for count in range(1, len(pair)):
+            added[count] += 2 * np.minimum(pair[:count], pair[count]).sum(axis=0)
+        return np.cumsum(self.single[order] - added.T, axis=1)
+
+    def variance_bounds(self, order: np.ndarray) -> np.ndarray:
+        """``variances`` as if a group's share of those at risk never changed: a little too large."""
+        single = np.cumsum(self.single[order], axis=1)
+        return single * (1 - single / self.weight.sum())
+
+    def variance(self, low: np.ndarray) -> np.ndarray:
+        """The variance for each row of ``low``, which marks a group among the patients ``longest_first``."""
+        share = np.cumsum(low, axis=1, dtype=np.int32)[:, self.at_risk - 1] / self.at_risk
+        return (share * (1 - share)) @ self.weight
+
+
+def _scan(
+    x: np.ndarray, columns: np.ndarray, outcome: Survival, min_group: int, permutations: int, seed: int
+) -> pd.DataFrame:
+    size = len(outcome)
+    if size < 2 * min_group or not len(columns) or not len((test := _LogRank(outcome)).weight):
+        return pd.DataFrame(columns=list(COLUMNS))
+    width = max(_BLOCK_VALUES // size, 16)
+    blocks = [
+        _scan_block(np.ascontiguousarray(x[:, columns[start : start + width]].T), test, min_group)
+        for start in range(0, len(columns), width)
+    ]
+    found = pd.DataFrame({name: np.concatenate([b[name] for b in blocks]) for name in blocks[0]}, columns)
+    found = found[found["tried"] > 0]
+    if found.empty:
+        return pd.DataFrame(columns=list(COLUMNS))
+    uncorrected = 2 * ndtr(-np.sqrt(found["chisq"]))
+    statistic, first, last = (found[name].to_numpy() for name in ("maxstat", "first", "last"))
+    corrected = corrected_pvalues(statistic, first, last, test.scores, min_group, permutations, seed)
+    return found.assign(
+        pvalue=np.maximum(corrected, uncorrected),
+        n_high=size - found["n_low"],
+        pvalue_uncorrected=uncorrected,
+        pvalue_bonferroni=np.minimum(uncorrected * found["tried"], 1),
+    )[list(COLUMNS)]
+
+
+def _scan_block(x: np.ndarray, test: _LogRank, min_group: int) -> dict[str, np.ndarray]:
+    """Scan the rows of ``x`` (genes × patients). Cut-off k has ``min_group + k`` patients at or below it."""
+    genes, size = np.arange(len(x)), x.shape[1]
+    order, values = np.argsort(x, axis=1), np.sort(x, axis=1)
+    cuts = slice(min_group - 1, size - min_group)
+    below, above = values[:, cuts], values[:, 1:][:, cuts]
+    excess = np.cumsum(test.scores[order], axis=1)[:, cuts]
+    exact = size <= MOST_PATIENTS_FOR_ALL
+    variances = (test.variances(order) if exact else test.variance_bounds(order))[:, cuts]
+    allowed = (below < above) & (variances > _NO_VARIANCE)
+    chisq = np.where(allowed, excess**2 / np.maximum(variances, _NO_VARIANCE), -1)
+    if not exact:
+        shortlist = np.argpartition(-chisq, min(SHORTLIST, chisq.shape[1]) - 1, axis=1)[:, :SHORTLIST]
+        chisq, by_time = np.full(chisq.shape, -1.0), x[:, test.longest_first]
+        for cut in shortlist.T:
+            variance = np.maximum(test.variance(by_time <= below[genes, cut, None]), _NO_VARIANCE)
+            chisq[genes, cut] = np.where(allowed[genes, cut], excess[genes, cut] ** 2 / variance, -1)
+    best = (genes, chisq.argmax(axis=1))
+    # A hair above the last low value, so that the same value in double precision is still at or below it.
+    edge = below[best].astype(np.float64)
+    return {
+        "cutoff": np.minimum(edge + 4e-7 * np.abs(edge), (edge + above[best]) / 2),
+        "n_low": min_group + best[1],
+        "direction": np.where(excess[best] < 0, 1, -1),
+        "chisq": chisq[best],
+        "tried": allowed.sum(axis=1),
+        "first": allowed.argmax(axis=1),
+        "last": allowed.shape[1] - 1 - allowed[:, ::-1].argmax(axis=1),
+        "maxstat": (np.abs(excess) / standard_deviations(test.scores, min_group) * allowed).max(axis=1),
+    }
