@@ -3,12 +3,14 @@
 import argparse
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
-from common import cohort, seconds
+from common import cohort
+from threadpoolctl import threadpool_limits
 
 import pancfs as pf
 from pancfs.core.cohort import unpack
@@ -21,13 +23,23 @@ suppressMessages({library(survival); library(maxstat)})
 d <- read.csv("cohort.csv"); y <- Surv(d$time, d$event); genes <- d[-(1:2)]
 loop <- function(name, package, fit) {
   fit(genes[[1]])
-  cat(name, format(packageVersion(package)), system.time(for (x in genes) fit(x))[["elapsed"]], "\n")
+  cat(name, format(packageVersion(package)), sum(system.time(for (x in genes) fit(x))[1:2]), "\n")
 }
 loop("coxph", "survival", function(x) coxph(y ~ x))
 for (p in c("Lau92", "Lau94")) loop(p, "maxstat", function(x) maxstat.test(
   Surv(time, event) ~ x, data.frame(d[1:2], x), smethod = "LogRank", pmethod = p,
   minprop = 8 / nrow(d), maxprop = 1 - 8 / nrow(d)))
 """
+
+
+def seconds(function, repeats):
+    """The median CPU time, which other work on the machine changes less than wall time."""
+    times = []
+    for _ in range(repeats):
+        start = time.process_time()
+        function()
+        times.append(time.process_time() - start)
+    return np.median(times)
 
 
 def speed(r_genes, repeats):
@@ -41,23 +53,24 @@ def speed(r_genes, repeats):
         Path(folder, "loops.R").write_text(R_LOOPS)
         printed = subprocess.check_output(["Rscript", "loops.R"], cwd=folder, text=True)
     peers = {
-        name: (version, float(time) * GENES / r_genes)
-        for name, version, time in map(str.split, printed.splitlines())
+        name: (version, float(spent) * GENES / r_genes)
+        for name, version, spent in map(str.split, printed.splitlines())
     }
     adata = AnnData(x, obs.rename(index=str))
     outcome = unpack(adata).survival
     cox = seconds(lambda: screen_cox(x, outcome), repeats)
     scan = seconds(lambda: pf.tl.km_scan(adata), repeats)
 
-    print(f"Simulated, {PATIENTS} × {GENES:,}. R is timed on {r_genes:,} genes and scaled up.")
+    print(f"Simulated, {PATIENTS} × {GENES:,}; CPU time on one thread.")
+    print(f"R is timed on {r_genes:,} genes and scaled up.")
     print(f"  score_test {seconds(lambda: score_test(x, outcome), repeats):.3f} s")
-    for ours, time, peer, key in (
+    for ours, spent, peer, key in (
         ("screen_cox", cox, "coxph, survival", "coxph"),
         ("tl.km_scan", scan, "maxstat.test with Lau92's p, maxstat", "Lau92"),
         ("tl.km_scan", scan, "maxstat.test with Lau94's p, maxstat", "Lau94"),
     ):
         version, theirs = peers[key]
-        print(f"  {ours} {time:.2f} s; {peer} {version}: {theirs:.0f} s; {theirs / time:.0f}× faster")
+        print(f"  {ours} {spent:.2f} s; {peer} {version}: {theirs:.0f} s; {theirs / spent:.0f}× faster")
 
 
 def error_rate(name, shuffles, genes=2000):
@@ -82,6 +95,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true")
     quick = parser.parse_args().quick
-    speed(r_genes=200 if quick else 1000, repeats=3 if quick else 5)
+    with threadpool_limits(1):
+        speed(r_genes=300 if quick else 1000, repeats=3 if quick else 5)
     for name in ("tcga_paad", "tcga_acc"):
         error_rate(name, shuffles=10 if quick else 200)

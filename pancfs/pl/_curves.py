@@ -30,13 +30,16 @@ def draw_km(
         unit, days, steps = "Years", DAYS_PER_YEAR, [1, 2, 5, 10]
     else:
         unit, days, steps = "Months", DAYS_PER_YEAR / 12, [1, 2, 3, 6, 10]
-    for group, label, color in groups:
-        _draw_curve(ax, group, days, f"{label} (n = {len(group):,})", color)
+    midway = [
+        _draw_curve(ax, group, days, f"{label} (n = {len(group):,})", color, longest / 2)
+        for group, label, color in groups
+    ]
     ticks = np.asarray(MaxNLocator(7, steps=steps, integer=True).tick_values(0, longest / days))
     ticks = ticks[ticks <= longest / days]
     ax.set(xticks=ticks, xlim=(-0.04 * longest / days, 1.03 * longest / days), ylim=(0, 1.03))
     ax.set(xlabel=unit, ylabel="Survival probability")
-    ax.legend(loc="upper right", handlelength=1.2, fontsize="small", borderaxespad=0.2)
+    corner = "lower left" if 1 - max(midway) < min(0.25, min(midway)) else "upper right"
+    ax.legend(loc=corner, handlelength=1.2, fontsize="small", borderaxespad=0.2)
     if at_risk:
         _write_row(ax, 0, "Number at risk", {}, "black")
         for row, (group, label, color) in enumerate(groups, 1):
@@ -44,7 +47,8 @@ def draw_km(
             _write_row(ax, row, label, counts, color)
 
 
-def _draw_curve(ax: Axes, group: Survival, days: float, label: str, color: str) -> None:
+def _draw_curve(ax: Axes, group: Survival, days: float, label: str, color: str, middle: float) -> float:
+    """Draw one curve, and give its height on day ``middle``, which decides where the legend fits."""
     curve = curves.kaplan_meier(group)
     time = np.append(0, curve["time"] / days)
     survival, low, high = (np.append(1, curve[name]) for name in ("survival", "low", "high"))
@@ -54,6 +58,7 @@ def _draw_curve(ax: Axes, group: Survival, days: float, label: str, color: str) 
     ax.step(time, survival, where="post", color=color, linewidth=1.5, label=label)
     censored = np.append(False, curve["censored"] > 0)
     ax.plot(time[censored], survival[censored], "|", color=color, markersize=5, markeredgewidth=0.8)
+    return survival[(curve["time"] <= middle).sum()]
 
 
 def _write_row(ax: Axes, row: int, label: str, counts: dict[float, int], color: str) -> None:

@@ -17,6 +17,7 @@ PERMUTATIONS_WITH_GAPS = 2_000  # each pattern of missing values needs its own
 COLUMNS = ("pvalue", "cutoff", "n_low", "n_high", "direction", "pvalue_uncorrected", "pvalue_bonferroni")
 _BLOCK_VALUES = 2**16
 _NO_VARIANCE = 1e-9
+_SINGLE_PRECISION = 3e-7
 
 
 def scan_cutoffs(x: np.ndarray, outcome: Survival, *, min_group: int = 8, seed: int = 0) -> pd.DataFrame:
@@ -56,18 +57,30 @@ class _LogRank:
         self.weight, self.at_risk = weight[weight > 0], at_risk[weight > 0]
         self.longest_first = np.argsort(-outcome.time, kind="stable")
 
-    def variances(self, order: np.ndarray) -> np.ndarray:
-        """The variance for the first 1, 2, … patients of each row of ``order`` against the rest."""
-        pair = self.pair[np.ascontiguousarray(order.T)]
-        added = pair.copy()
-        for count in range(1, len(pair)):
-            added[count] += 2 * np.minimum(pair[:count], pair[count]).sum(axis=0)
-        return np.cumsum(self.single[order] - added.T, axis=1)
+    def rough_variances(self, order: np.ndarray) -> np.ndarray:
+        """The variance for the first 1, 2, … patients of each row of ``order`` against the rest.
 
-    def variance_bounds(self, order: np.ndarray) -> np.ndarray:
-        """``variances`` as if a group's share of those at risk never changed: a little too large."""
-        single = np.cumsum(self.single[order], axis=1)
-        return single * (1 - single / self.weight.sum())
+        In a small cohort it is right to single precision. In a large one it is a little too large, as it
+        takes a group's share of those at risk never to change.
+        """
+        genes, size = order.shape
+        if size > MOST_PATIENTS_FOR_ALL:
+            single = np.cumsum(self.single[order[:, :-1]], axis=1)
+            return single * (1 - single / self.weight.sum())
+        # Either group gives the variance, so grow the smaller one from each end: half as many pairs.
+        half = size // 2
+        ends = np.ascontiguousarray(np.hstack([order.T[:half], order.T[::-1][:half]]))
+        pair = self.pair.astype(np.float32)[ends]
+        grown, smaller, twos = (
+            (self.single - self.pair)[ends],
+            np.empty_like(pair),
+            np.full(half, 2, np.float32),
+        )
+        for count in range(1, half):
+            np.minimum(pair[:count], pair[count], out=smaller[:count])
+            grown[count] += grown[count - 1] - twos[:count] @ smaller[:count]
+        grown[grown < _SINGLE_PRECISION * self.weight.sum()] = 0
+        return np.vstack([grown[:, :genes], grown[: size - 1 - half, genes:][::-1]]).T
 
     def variance(self, low: np.ndarray) -> np.ndarray:
         """The variance for each row of ``low``, which marks a group among the patients ``longest_first``."""
@@ -108,24 +121,25 @@ def _scan_block(x: np.ndarray, test: _LogRank, min_group: int) -> dict[str, np.n
     cuts = slice(min_group - 1, size - min_group)
     below, above = values[:, cuts], values[:, 1:][:, cuts]
     excess = np.cumsum(test.scores[order], axis=1)[:, cuts]
-    exact = size <= MOST_PATIENTS_FOR_ALL
-    variances = (test.variances(order) if exact else test.variance_bounds(order))[:, cuts]
+    variances = test.rough_variances(order)[:, cuts]
     allowed = (below < above) & (variances > _NO_VARIANCE)
-    chisq = np.where(allowed, excess**2 / np.maximum(variances, _NO_VARIANCE), -1)
-    if not exact:
-        shortlist = np.argpartition(-chisq, min(SHORTLIST, chisq.shape[1]) - 1, axis=1)[:, :SHORTLIST]
-        chisq, by_time = np.full(chisq.shape, -1.0), x[:, test.longest_first]
-        for cut in shortlist.T:
-            variance = np.maximum(test.variance(by_time <= below[genes, cut, None]), _NO_VARIANCE)
-            chisq[genes, cut] = np.where(allowed[genes, cut], excess[genes, cut] ** 2 / variance, -1)
-    best = (genes, chisq.argmax(axis=1))
+    rough = np.where(allowed, excess**2 / np.maximum(variances, _NO_VARIANCE), -1)
+    by_time = x[:, test.longest_first]
+    chosen, chisq = np.zeros(len(x), int), np.full(len(x), -1.0)
+    for _ in range(SHORTLIST if size > MOST_PATIENTS_FOR_ALL else 1):
+        cut = rough.argmax(axis=1)
+        variance = np.maximum(test.variance(by_time <= below[genes, cut, None]), _NO_VARIANCE)
+        exact = np.where(allowed[genes, cut], excess[genes, cut] ** 2 / variance, -1)
+        chosen, chisq = np.where(exact > chisq, cut, chosen), np.maximum(exact, chisq)
+        rough[genes, cut] = -1
+    best = (genes, chosen)
     # A hair above the last low value, so that the same value in double precision is still at or below it.
     edge = below[best].astype(np.float64)
     return {
         "cutoff": np.minimum(edge + 4e-7 * np.abs(edge), (edge + above[best]) / 2),
-        "n_low": min_group + best[1],
+        "n_low": min_group + chosen,
         "direction": np.where(excess[best] < 0, 1, -1),
-        "chisq": chisq[best],
+        "chisq": chisq,
         "tried": allowed.sum(axis=1),
         "first": allowed.argmax(axis=1),
         "last": allowed.shape[1] - 1 - allowed[:, ::-1].argmax(axis=1),

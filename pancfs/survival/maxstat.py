@@ -70,5 +70,4 @@ def _tail(statistics: np.ndarray, null: np.ndarray) -> np.ndarray:
     scale = null[-_TAIL_COUNT:].mean() - null[-_TAIL_COUNT - 1]
     beyond = np.maximum(statistics - null[-_LEAST_COUNT], 0)
     extrapolated = (_LEAST_COUNT + 1) * np.exp(-beyond / scale) if scale > 0 else 1
-    counted = np.where(count > 0, count + 1, 0)
-    return np.where(count >= _LEAST_COUNT, counted, np.maximum(counted, extrapolated)) / (len(null) + 1)
+    return np.where(count >= _LEAST_COUNT, count + 1, np.maximum(count, extrapolated)) / (len(null) + 1)

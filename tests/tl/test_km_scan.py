@@ -44,6 +44,14 @@ def test_a_list_stands_beside_random_genes_and_survives_a_file(adata, tmp_path):
     assert len(pf.pl.km_scan(back).axes) == 2
 
 
+def test_known_markers_of_pancreatic_cancer(data):
+    cohort = pf.read(data / "tcga_paad/expression.tsv.gz", clinical=data / "tcga_paad/clinical.tsv")
+    pf.tl.km_scan(cohort, ["MET", "KRT19"])
+    assert pf.get.km_scan(cohort).eval("padj < 0.05 and direction == 1").all()
+    random = cohort.uns["km_scan"]["rates"].loc["random"]
+    assert random["corrected"] < 0.2 < 0.5 < random["uncorrected"]
+
+
 def test_order_and_storage_change_nothing(adata):
     turned = adata[::-1, ::-1].copy()
     turned.X = sparse.csr_matrix(turned.X)
