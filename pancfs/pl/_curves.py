@@ -1,5 +1,7 @@
 """Kaplan–Meier curves of two groups, which every survival figure draws the same way."""
 
+from typing import Literal
+
 import numpy as np
 from matplotlib import rcParams
 from matplotlib.axes import Axes
@@ -38,7 +40,8 @@ def draw_km(
     ticks = ticks[ticks <= longest / days]
     ax.set(xticks=ticks, xlim=(-0.04 * longest / days, 1.03 * longest / days), ylim=(0, 1.03))
     ax.set(xlabel=unit, ylabel="Survival probability")
-    corner = "lower left" if 1 - max(midway) < min(0.25, min(midway)) else "upper right"
+    stays_high = 1 - max(midway) < min(0.25, *midway)
+    corner: Literal["lower left", "upper right"] = "lower left" if stays_high else "upper right"
     ax.legend(loc=corner, handlelength=1.2, fontsize="small", borderaxespad=0.2)
     if at_risk:
         _write_row(ax, 0, "Number at risk", {}, "black")
