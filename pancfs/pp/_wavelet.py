@@ -1,0 +1,87 @@
+import numpy as np
+from anndata import AnnData
+
+from pancfs.core.errors import InputError
+from pancfs.core.normalization import log_values
+from pancfs.core.results import store, writable
+from pancfs.core.seeds import Rng, resolve_seed
+from pancfs.wavelets.bases import check_basis
+from pancfs.wavelets.order import GeneOrder, arrange, order_from_var
+from pancfs.wavelets.transform import approximation, check_level, distortion, filled
+
+LEVELS_SHOWN = 5
+
+
+def wavelet_denoise(
+    adata: AnnData,
+    wavelet: str = "bior1.5",
+    *,
+    level: int = 2,
+    gene_order: GeneOrder = "name",
+    layer: str | None = None,
+    rng: Rng = 0,
+    key_added: str = "wavelet",
+    copy: bool = False,
+) -> AnnData | None:
+    """Keep the low-frequency part of each sample's log expression, by a stationary wavelet transform.
+
+    The transform runs along the genes, so each value becomes a blend of its neighbours in ``gene_order``.
+    ``method="wavelet_cnn"`` does its own transform: call this to look at it, or to choose the level.
+    To transform only some genes, pass ``adata[:, mask]`` with ``copy=True``.
+
+    Parameters
+    ----------
+    adata
+        Samples × genes. Counts and linear values are put on the log2 scale first.
+    wavelet
+        One of ``pf.wavelets.BASES``.
+    level
+        Each further level blends twice as many neighbours.
+    gene_order
+        ``"name"``, ``"shuffled"``, a column of ``var`` to sort by, or a sequence of gene names.
+    layer
+        Take the values from this layer instead of ``X``.
+    rng
+        Decides a shuffled order.
+    key_added
+        Names the fields written.
+    copy
+        Return a changed copy, and leave ``adata`` as it is.
+
+    Returns
+    -------
+    The copy, if ``copy``. Writes:
+
+    ``layers[key_added]``
+        The approximation, on the input's log scale and in the order of ``var``. A missing value stays
+        missing; its neighbours see the gene's mean.
+    ``var[key_added + "_position"]``
+        Each gene's place along the signal.
+    ``uns[key_added]``
+        ``params``, and in ``table`` the ``rmse`` and the ``distortion`` (the squared error as a share of a
+        profile's variance) at each level up to 5, or up to ``level``.
+    """
+    check_basis(wavelet)
+    check_level(level)
+    if key_added == layer:
+        raise InputError(
+            f"The result would replace its own input, layers[{layer!r}]. Choose another key_added."
+        )
+    adata = writable(adata, copy=copy)
+    seed = resolve_seed(rng)
+    order = arrange(adata.var_names, order_from_var(adata.var, gene_order), seed)
+    position = np.argsort(order)
+    values, _ = log_values(adata, layer)
+    signal = filled(values.take(order, axis=1))
+    smooth = approximation(signal, wavelet, level).take(position, axis=1)
+    smooth[np.isnan(values)] = np.nan
+    adata.layers[key_added] = smooth
+    adata.var[f"{key_added}_position"] = position
+    named = gene_order if isinstance(gene_order, str) else "given"
+    store(
+        adata,
+        key_added,
+        params={"wavelet": wavelet, "level": level, "gene_order": named, "layer": layer, "seed": seed},
+        table=distortion(signal, wavelet, range(1, max(level, LEVELS_SHOWN) + 1)),
+    )
+    return adata if copy else None

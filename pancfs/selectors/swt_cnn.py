@@ -1,0 +1,76 @@
+"""SWT-CNN of Zhao et al. 2020 (BMC Bioinformatics 21:195), the baseline of the wavelet CNN."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from pancfs.core.outcomes import Outcome
+from pancfs.selectors._cnn_repeats import THREE_YEARS, Repeats, effects
+from pancfs.selectors.base import Selector
+from pancfs.wavelets.order import GeneOrder, arrange
+from pancfs.wavelets.transform import approximation
+
+PASSES = 3
+
+
+class SwtCnnSelector(Selector):
+    """Smooths each profile three times, trains a one-block CNN, and maps its pooling back onto the genes.
+
+    The ``score`` is the row mean of X P⁺, where X is the network's input and P its channel-averaged pooling.
+    The outcome enters it only through P, so it mostly follows the smoothed level of expression.
+
+    Parameters
+    ----------
+    n_genes
+        How many genes ``transform`` keeps.
+    seed, repeats, epochs, filters, horizon, gene_order
+        As in :class:`WaveletCnnSelector`.
+    wavelet
+        One of ``pf.wavelets.BASES``, for the one-level transform.
+
+    Attributes
+    ----------
+    details_
+        ``repeats`` (each one's ``test_auc``) and ``labels`` (the class sizes).
+    """
+
+    fold_settings: ClassVar[dict[str, Any]] = {"repeats": 3}
+
+    def __init__(
+        self,
+        n_genes: int = 10,
+        seed: int = 0,
+        wavelet: str = "sym4",
+        repeats: int = 100,
+        epochs: int = 200,
+        filters: int = 64,
+        horizon: float = THREE_YEARS,
+        gene_order: GeneOrder = "name",
+    ) -> None:
+        self.n_genes = n_genes
+        self.seed = seed
+        self.wavelet = wavelet
+        self.repeats = repeats
+        self.epochs = epochs
+        self.filters = filters
+        self.horizon = horizon
+        self.gene_order = gene_order
+
+    def _rank(self, x: np.ndarray, outcome: Outcome) -> pd.DataFrame:
+        repeats = Repeats.of(self, outcome, blocks=1)
+        order = arrange(self.genes_, self.gene_order, self.seed)
+        signal = approximation(x.take(order, axis=1), self.wavelet, level=1, passes=PASSES)
+        lengths = np.linalg.norm(signal, axis=1, keepdims=True)
+        signal /= np.where(lengths > 0, lengths, 1)
+        best = repeats.best(signal)
+        self.details_.update(repeats.details(best))
+        per_sample = np.linalg.pinv(best.pooled.astype(np.float64), rtol=1e-6).mean(axis=0)
+        position = np.argsort(order)
+        return pd.DataFrame(
+            {
+                "score": (per_sample @ signal)[position],
+                "direction": np.where(effects(x, outcome) > 0, 1, -1),
+                "position": position,
+            }
+        )
