@@ -9,7 +9,7 @@ from pancfs.core.errors import InputError, some
 from pancfs.core.names import header_key
 
 _MISSING = re.compile(
-    r"|na|n_a|nan|nat|null|unknown|not_(available|applicable|reported|evaluated)|discrepancy|missing|pending"
+    r"|na|n_a|nan|null|unknown|not_(available|applicable|reported|evaluated)|discrepancy|missing|pending"
 )
 _WORDS = {
     **dict.fromkeys(["true", "t", "yes", "y", "dead", "deceased", "died", "death", "event"], 1.0),
@@ -22,7 +22,12 @@ _NUMBER = re.compile(r"([+-]?\d+)(?:[.,]0*)?(?:\s*:.*)?")  # 1, 1.0 and cBioPort
 
 def is_missing(value: object) -> bool:
     """Whether a cell says that it has no value: ``NA``, ``[Not Available]``, ``'--`` and the like."""
-    return value is None or _MISSING.fullmatch(header_key(value)) is not None
+    return value is None or ("+" not in str(value) and _MISSING.fullmatch(header_key(value)) is not None)
+
+
+def could_be_events(status: pd.Series) -> bool:
+    """Whether any value is a known way to write an event or its absence."""
+    return any(np.isfinite(_value(label)) for label in status.dropna().unique())
 
 
 def parse_events(status: pd.Series) -> pd.Series:

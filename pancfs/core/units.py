@@ -62,7 +62,7 @@ def record_units(adata: "AnnData", values: np.ndarray, units: Units) -> None:
     for other in UNITS:
         if _key(other) in adata.varm and _unchanged(values, ranges, np.asarray(adata.varm[_key(other)])):
             del adata.varm[_key(other)]
-    facts = np.broadcast_to(np.float32([len(values), _all_whole(values)]), ranges.shape)
+    facts = np.broadcast_to(np.array([len(values), _all_whole(values)], np.float32), ranges.shape)
     adata.varm[_key(units)] = np.hstack([ranges, facts])
 
 
@@ -114,8 +114,8 @@ def _guess(values: np.ndarray, ranges: np.ndarray) -> Units | None:
     small = whole = 0
     for block in _blocks(values):
         chosen = (block > 0) & (block < LOWEST_LINEAR)
-        small += np.count_nonzero(chosen)
-        whole += np.count_nonzero(chosen & (np.floor(block) == block))
+        small += int(np.count_nonzero(chosen))
+        whole += int(np.count_nonzero(chosen & (np.floor(block) == block)))
     if whole > 0.3 * small:
         return "counts"
     return "linear" if high > LOWEST_LINEAR else None

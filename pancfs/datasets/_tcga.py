@@ -79,8 +79,8 @@ def tcga(
     Returns
     -------
     Samples × genes as from ``pf.read``: counts under gene symbols, with ``var["gene_id"]``; and ``obs`` with
-    ``patient``, ``tissue``, ``time``, ``event``, ``histology``, ``age``, ``sex``, ``stage`` and ``grade``. The
-    betas have the same ``obs`` columns, and ``var["gene"]``, with several genes joined by ";".
+    ``patient``, ``tissue``, ``time``, ``event``, ``histology``, ``age``, ``sex``, ``stage`` and ``grade``.
+    The betas have the same ``obs`` columns, and ``var["gene"]``, with several genes joined by ";".
     """
     name = "TCGA-" + project.strip().upper().removeprefix("TCGA-")
     if not re.fullmatch(r"TCGA-[A-Z]{2,4}", name):

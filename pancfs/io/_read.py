@@ -54,7 +54,7 @@ def read(
     units
         "counts", "linear", "log", "zscore" or "beta". By default the values decide.
     genes
-        Genes to expect, such as a signature's. Without a clinical table they show which way round the table is.
+        Genes to expect, such as a signature's. Without a clinical table they show where the samples are.
     samples_in
         "rows" or "columns", if the IDs do not show it.
 
@@ -92,16 +92,16 @@ def read(
         adata, usual = load(measurements, source)
         hint = None if genes is None else pd.Index(genes)
         adata = _samples_in_rows(adata, samples_in or find_samples(adata, usual, ids, hint, source), source)
-        if usual == "rows" and "time" in adata.obs and table is None and time in (None, "time"):
-            time, time_unit = (
-                "time" if "event" in adata.obs else time,
-                time_unit or "days",
-            )  # AnnData's convention
+        if usual == "rows" and table is None and {"time", "event"} <= set(adata.obs) and not (time or event):
+            time, event, time_unit = "time", "event", time_unit or "days"  # as everywhere in an AnnData
         obs, outcome, steps = _describe_samples(adata.obs, table, ids, origin, time, event, time_unit)
         kept, dropped = true_genes(adata.var_names, np.isnan(np.fmax.reduce(adata.X, axis=0)))
         kept &= ~_clinical_columns(adata, obs, kept, dropped)
         if not kept.any():
-            raise InputError(f"{source} holds no genes: {some(f'{s.dropped} {s.reason}' for s in dropped)}.")
+            reasons = "; ".join(f"{step.dropped:,}: {step.reason}" for step in dropped)
+            raise InputError(
+                f"{source} holds no genes ({reasons}). Give genes and clinical data in two tables."
+            )
         adata = subset(adata, adata.obs_names.isin(obs.index), kept)
         adata.obs = obs
         adata.var = typed(adata.var, source).set_axis(mark_dates(adata.var_names, adata.X, source))
@@ -111,15 +111,14 @@ def read(
     record_flow(adata, *steps, *dropped, *merged)
     adata.uns["pancfs"] |= {"units": units} | ({"outcome": outcome} if outcome else {})
     log.info("%s: %d samples × %d features, read as %s.", source, *adata.shape, DESCRIPTIONS[units])
-    for step in (*steps, *dropped, *merged):
-        log.info(
-            "%s",
-            f"Left out {step.dropped:,} of the {step.axis}: {step.reason}." if step.dropped else step.reason,
-        )
+    for axis, reason, count, _ in (*steps, *dropped, *merged):
+        log.info("%s.", f"Left out {count:,} of the {axis}: {reason}" if count else reason)
     return adata
 
 
 def _samples_in_rows(adata: AnnData, samples_in: Axis, source: str) -> AnnData:
+    if 0 in adata.shape:
+        raise InputError(f"{source} holds no measurements.")
     values = dense(adata)
     adata.X = None
     if samples_in == "columns":
@@ -153,12 +152,12 @@ def _describe_samples(
         obs, outcome = add_outcome(obs, source, time, event, time_unit)
         obs = typed(obs, source)
     else:
-        key = choose_ids(obs.index, ids)
+        key = choose_ids(obs.index, ids, source)
         table = table.set_axis(pd.Index(ids[key]).rename(None))
         rows, steps = find_rows(obs.index, table.index)
         if not rows.any():
             raise InputError(
-                f"No sample ({some(obs.index, 3)}) has a row in {source}, whose IDs are {some(table.index, 3)}."
+                f"No sample ({some(obs.index, 3)}) is among the IDs in {source} ({some(table.index, 3)})."
             )
         table = table[table.index.isin(rows[rows != ""])].drop(columns="index", errors="ignore")
         table, outcome = add_outcome(table, source, time, event, time_unit)
@@ -168,18 +167,21 @@ def _describe_samples(
         if key in joined and (joined[key].astype(str) == obs.index).all() and key != "patient":
             joined = joined.drop(columns=key)  # the same as the index
         obs = pd.concat([joined, typed(obs.drop(columns=joined.columns, errors="ignore"), source)], axis=1)
-    obs["patient"] = patient_ids(obs)
+    if "patient" not in obs or obs["patient"].isna().any():
+        obs["patient"] = patient_ids(obs)
     if "tissue" not in obs and are_barcodes(obs.index).all():
         obs["tissue"] = pd.Categorical(np.where(tissue_rank(obs) == 2, "normal", "tumor"))
     return obs, outcome, steps
 
 
 def _clinical_columns(adata: AnnData, obs: pd.DataFrame, kept: np.ndarray, steps: list[Step]) -> np.ndarray:
-    """The "genes" that are columns of the clinical table, as when one file holds both. They would leak."""
+    """The "genes" that repeat a clinical column. Left in, a follow-up time would predict itself."""
     found = np.zeros(adata.n_vars, bool)
     rows = adata.obs_names.get_indexer(obs.index)
     for position in np.flatnonzero(kept & adata.var_names.isin(obs.columns)):
-        found[position] = obs[adata.var_names[position]].dtype.kind in "fiu" and len(rows) > 1
+        gene, fact = pd.Series(adata.X[rows, position], obs.index), obs[adata.var_names[position]]
+        if fact.dtype.kind in "fiu" and fact.nunique() > 1 and fact.count() > 4:
+            found[position] = gene[fact.notna()].rank().equals(fact.dropna().astype(np.float32).rank())
     if found.any():
         steps.append(
             Step("genes", "a clinical column, not a gene", int(found.sum()), int((kept & ~found).sum()))

@@ -18,16 +18,19 @@ def with_plain_columns(table: pd.DataFrame, source: str) -> pd.DataFrame:
     """The table with its index as a first column, and with distinct column names that h5ad can hold."""
     if table.empty:
         raise InputError(f"{source} has no rows, or no columns.")
-    if table.index.name is not None or not pd.api.types.is_integer_dtype(table.index) or _lacks_ids(table):
-        table = table.reset_index(allow_duplicates=True)
+    index = pd.Series(as_names(table.index), name=table.index.name or "")
+    if not index.name and index.str.isdecimal().all() and _has_untitled_column(table):
+        table = table.set_axis(["", *table.columns[1:]], axis=1)
+    else:
+        table = pd.concat([index, table.reset_index(drop=True)], axis=1)
     names = as_names(table.columns)
     keep = [bool(name) or as_names(table.iloc[:, at]).any() for at, name in enumerate(names)]
     return table.loc[:, keep].set_axis(safe_names(names[keep]), axis=1).reset_index(drop=True)
 
 
-def _lacks_ids(table: pd.DataFrame) -> bool:
-    """Whether whole numbers in the index must be the IDs: the first column holds data."""
-    return not isinstance(table.index, pd.RangeIndex) or "id" not in header_key(table.columns[0]).split("_")
+def _has_untitled_column(table: pd.DataFrame) -> bool:
+    """Whether the first column is an index that was written to a file."""
+    return header_key(table.columns[0]) in ("", "index", "x", "unnamed_0")
 
 
 def safe_names(names: pd.Index) -> list[str]:
@@ -67,8 +70,12 @@ def _typed(column: pd.Series, source: str, *, is_id: bool) -> pd.Series:
     if column.dtype.kind in "fiub" and not is_id:
         return column if isinstance(column.dtype, np.dtype) else column.astype(np.float64)
     codes, labels = pd.factorize(column)
-    text = np.array([None if is_missing(name) else name for name in as_names(labels)] + [None], object)
-    padded = any(name and name.isdigit() and name != str(int(name)) for name in text)
+    names = as_names(labels)
+    signs = ("+", "-") if "+" in names else ()  # beside "+", a dash means negative
+    text = np.array(
+        [None if is_missing(name) and name not in signs else name for name in names] + [None], object
+    )
+    padded = any(name and name.isdecimal() and name[0] == "0" and len(name) > 1 for name in text)
     if not is_id and not padded:
         try:
             values, words = to_numbers(text, source)

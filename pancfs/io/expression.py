@@ -21,6 +21,7 @@ from pancfs.io.text import layout_of
 Axis = Literal["rows", "columns"]
 _SAMPLE = re.compile(r"TCGA[-._]\w\w[-._]\w{4}|GSM\d+$|[SED]RR\d+$", re.IGNORECASE)
 _FEATURE = re.compile(r"ENS[A-Z]*G\d{11}|cg\d{8}$")
+_DECIMAL = re.compile(r"-?\d+[.,]\d+|0")
 _SAMPLE_TITLES = {"sample", "samples", "sample_id", "sampleid", "patient", "patient_id", "barcode"}
 
 
@@ -49,12 +50,12 @@ def load(expression: Path | pd.DataFrame | AnnData, source: str) -> tuple[AnnDat
         return gdc.from_star_files([expression], sample), "columns"
     samples = geo_samples(layout)
     if samples is None:
-        if _FEATURE.match(layout.header[0]):
+        if _FEATURE.match(layout.header[0]) or all(map(_DECIMAL.fullmatch, layout.header[1:])):
             raise InputError(f"{source} has no header: add a first line that names the samples.")
         return from_text(expression, layout), None
     if not layout.first_rows:
         raise InputError(
-            f"{source} describes {len(samples)} samples but holds no measurements, as is usual for RNA-seq in GEO. "
+            f"{source} describes {len(samples)} samples but holds no measurements, as is usual for RNA-seq. "
             "Give the series' count table as the expression, and this file as the clinical table."
         )
     adata = from_text(expression, layout)
@@ -73,15 +74,16 @@ def find_samples(
         )
         if not in_rows and not in_columns:
             raise InputError(
-                f"No ID of the clinical table is in {source}. Its columns are {some(columns, 3)}; its rows are "
-                f"{some(rows, 3)}; the clinical IDs are {some(ids.iloc[:, 0], 3)}. Use the same IDs in both."
+                f"No ID of the clinical table is in {source}. Its columns are {some(columns, 3)}; "
+                f"its rows are {some(rows, 3)}; the clinical IDs are {some(ids.iloc[:, 0], 3)}. "
+                "Use the same IDs in both."
             )
         if min(in_rows, in_columns) < 0.8 * max(in_rows, in_columns):
             return "rows" if in_rows > in_columns else "columns"
         if usual is None:
             raise InputError(
-                f"The clinical IDs match both the rows ({in_rows:,}) and the columns ({in_columns:,}) of {source}. "
-                "Say where the samples are with samples_in='rows' or 'columns', or give them distinct names."
+                f"The clinical IDs match both the rows ({in_rows:,}) and the columns ({in_columns:,}) of "
+                f"{source}. Say where the samples are with samples_in='rows' or 'columns', or rename them."
             )
     elif genes is not None:
         in_rows, in_columns = (gene_keys(genes).isin(gene_keys(names)).sum() for names in (rows, columns))

@@ -13,13 +13,14 @@ from pancfs.core.units import Units
 
 _RULES = {
     "without a name": r"|#N/A|-+|\?",
-    "a summary line, not a gene": r"__\w+|N_(unmapped|multimapping|noFeature|ambiguous)|(?i:(grand )?total|sum)"
-    r"|no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique|[#!].*",
+    "a summary line, not a gene": r"__\w+|N_(unmapped|multimapping|noFeature|ambiguous)"
+    r"|(?i:(grand )?total|sum)|no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique|[#!].*",
     "a copy on chromosome Y (_PAR_Y)": r".*_PAR_Y",
 }
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|Mrz|Okt|Dez)"
 _DATE = re.compile(
-    rf"X?\d\d?[-. ]{_MONTH}(?:-\d+)?|{_MONTH}[- ]\d\d|\d{{4}}-\d\d-\d\d(?: 00:00:00)?|\d\d?[/.]\d\d?[/.]\d{{2,4}}"
+    rf"X?\d\d?[-. ]{_MONTH}(?:-\d+)?|{_MONTH}[- ]\d\d|\d{{4}}-\d\d-\d\d(?: 00:00:00)?"
+    r"|\d\d?[/.]\d\d?[/.]\d{{2,4}}"
 )
 _SERIAL_DATE = re.compile(r"[34]\d{4}")
 
@@ -40,14 +41,14 @@ def true_genes(names: pd.Index, empty: np.ndarray) -> tuple[np.ndarray, list[Ste
 
 
 def mark_dates(names: pd.Index, values: np.ndarray, source: str) -> pd.Index:
-    """Warn of symbols that a spreadsheet turned into dates, and number those that repeat: 1-Mar is two genes."""
+    """Warn of symbols that became dates, and number those that repeat: 1-Mar stands for two genes."""
     short = np.flatnonzero(_matches(names, re.compile(f"{_DATE.pattern}|{_SERIAL_DATE.pattern}")))
     if 2 * sum(map(str.isdigit, names[:1000])) > len(names[:1000]):  # Entrez IDs
         short = short[_matches(names[short], _DATE)]
     if not len(short):
         return names
     warn(
-        f"{source}: a spreadsheet seems to have turned these gene symbols into dates: {some(names[short], 30)}. "
+        f"{source}: a spreadsheet seems to have turned gene symbols into dates: {some(names[short], 30)}. "
         "They are kept, and never merged. Export the table again with the symbols as text."
     )
     short = short[np.argsort(-np.nansum(values[:, short], axis=0), kind="stable")]

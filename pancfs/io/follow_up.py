@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from pancfs.core.errors import InputError, some, warn
-from pancfs.core.events import parse_events
+from pancfs.core.events import could_be_events, parse_events
 from pancfs.core.names import columns_named, header_key
 from pancfs.core.outcomes import DAYS_PER_YEAR
 from pancfs.core.progress import log
@@ -46,7 +46,7 @@ _GDC_TABLES = re.compile(r"^(demographic|diagnoses)_|_(demographic|diagnoses)$")
 def add_outcome(
     table: pd.DataFrame, source: str, time: str | None, event: str | None, unit: str | None
 ) -> tuple[pd.DataFrame, dict[str, str]]:
-    """The table with ``time`` in days and ``event`` as 1 or 0, if it has follow-up, and where they came from."""
+    """The table with ``time`` (days) and ``event`` (1 or 0) if it has follow-up, and where they came from."""
     time, event = _column(table, time, "time", source), _column(table, event, "event", source)
     asked = time or event
     endpoint = _endpoint(asked) if asked else None
@@ -59,7 +59,11 @@ def add_outcome(
     )
     if not asked and not times and not two_columns:
         times, events = _only_other_endpoint(table, source)
-    time, event = time or next(iter(times), None), event or next(iter(events), None)
+    time = time or next(iter(times), None)
+    paired = [
+        name for name in events if time and _endpoint(name) == _endpoint(time) and name.lower() != "status"
+    ]
+    event = event or next(iter(paired + events), None)
     if two_columns:
         died, seen = _numbers(table[death[0]], source), _numbers(table[last_seen[0]], source)
         for name in last_seen[1:]:
@@ -89,8 +93,8 @@ def add_outcome(
         )
     if (status == 0).any() and np.isnan(days[status == 0]).all() and not np.isnan(days).all():
         warn(
-            f"{source}: no patient without an event has a follow-up time in {time!r}, so only those with an event "
-            "can be used, and survival will look far worse than it is. Add the time of the last follow-up."
+            f"{source}: no patient without an event has a follow-up time in {time!r}, so only those with an "
+            "event can be used, and survival will look far worse than it is. Add the last follow-up's time."
         )
     log.info("Follow-up: %s (%s), with the events in %s.", time, unit, event)
     others = {name: f"{name}_original" for name in ("time", "event") if name not in (time, event)}
@@ -150,7 +154,9 @@ def _events(table: pd.DataFrame, endpoints: tuple[str, ...]) -> list[str]:
     names = [
         name
         for name in _of_endpoints(table, endpoints)
-        if not set(_words(name)) & _TIME_WORDS and not _is_time(table[name], name) and header_key(name)
+        if not set(_words(name)) & _TIME_WORDS
+        and not _is_time(table[name], name)
+        and (_endpoint(name) not in _GENERAL or could_be_events(table[name]))
     ]
     return sorted(names, key=lambda name: (endpoints.index(_endpoint(name)), "event" not in _words(name)))
 
@@ -202,8 +208,8 @@ def _numbers(column: pd.Series, source: str) -> np.ndarray:
     values, text = to_numbers(column.to_numpy(object), f"{source}, column {column.name!r}")
     if text.any():
         raise InputError(
-            f"{source}: {column.name!r} must hold numbers, but has {some(map(repr, column[text].unique()))} for "
-            f"{some(column.index[text])}. Correct them, or write NA if they are missing."
+            f"{source}: {column.name!r} must hold numbers, not {some(map(repr, column[text].unique()))} "
+            f"for {some(column.index[text])}. Correct them, or write NA if they are missing."
         )
     return values
 

@@ -48,8 +48,8 @@ def from_star_folder(folder: Path) -> AnnData:
     sheets = sorted(folder.rglob("*sample_sheet*.tsv"))
     if not files or len(sheets) != 1:
         raise InputError(
-            f"{folder} is a folder, so it must hold the GDC's *{_SUFFIX}.tsv files and one gdc_sample_sheet*.tsv. "
-            f"It has {len(files)} such files and {len(sheets)} sheets."
+            f"{folder} is a folder, so it must hold the GDC's *{_SUFFIX}.tsv files and one "
+            f"gdc_sample_sheet*.tsv. It has {len(files)} such files and {len(sheets)} sheets."
         )
     sheet = read_table(sheets[0])
     keys = columns_named(sheet, ["file_name", "sample_id"])

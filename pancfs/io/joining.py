@@ -5,10 +5,10 @@ import re
 import numpy as np
 import pandas as pd
 
+from pancfs.core.errors import InputError
 from pancfs.core.limits import MOST_SAMPLES
-from pancfs.core.names import as_names, columns_named, header_key, match_names
-from pancfs.core.samples import PATIENT_COLUMNS, barcode_patients, sample_keys, tissue_rank
-from pancfs.io.tables import is_row_numbers
+from pancfs.core.names import as_names, columns_named, match_names
+from pancfs.core.samples import PATIENT_COLUMNS, sample_keys, tissue_rank
 
 _SAMPLE_COLUMNS = (
     *("sample", "sample_id", "sampleid", "sample_name", "sample_identifier", "samples", "barcode"),
@@ -21,15 +21,22 @@ _PATIENT, _SAMPLE, _VIAL = 12, 15, 16  # the lengths of TCGA barcodes
 
 
 def id_columns(table: pd.DataFrame) -> pd.DataFrame:
-    """The columns that could hold the IDs, likeliest first. Row numbers count only if nothing else does."""
-    named = columns_named(table, _SAMPLE_COLUMNS)
-    patients = columns_named(table, PATIENT_COLUMNS)
-    first = table.columns[0]
-    counting = header_key(first) in ("index", "x", "unnamed_0") and is_row_numbers(as_names(table[first]))
-    text = [name for name in table.columns[1:] if _could_be_ids(table[name])]
-    order = [*named, *([] if counting else [first]), *patients, *text]
-    order += [first] if counting and not named and not patients else []
+    """The columns that could hold the IDs, likeliest first. ``table`` starts with what was its index.
+
+    Untitled numbers may just count the rows, so they come last, and only if no column is titled as IDs.
+    """
+    named, patients = columns_named(table, _SAMPLE_COLUMNS), columns_named(table, PATIENT_COLUMNS)
+    first, *rest = table.columns
+    text = [name for name in rest if _could_be_ids(table[name])]
+    if _untitled_numbers(table[first]):
+        order = [*named, *rest[:1], *patients, *text, *([] if named or patients else [first])]
+    else:
+        order = [*named, first, *patients, *text]
     return pd.DataFrame({name: as_names(table[name]) for name in dict.fromkeys(order)})
+
+
+def _untitled_numbers(column: pd.Series) -> bool:
+    return column.name == "index" and as_names(column).str.isdecimal().all()
 
 
 def count_known(names: pd.Index, ids: pd.DataFrame) -> int:
@@ -40,10 +47,16 @@ def count_known(names: pd.Index, ids: pd.DataFrame) -> int:
     return max(int(keys.isin(_coarse(pd.Index(ids[name].unique()))).sum()) for name in ids)
 
 
-def choose_ids(samples: pd.Index, ids: pd.DataFrame) -> str:
+def choose_ids(samples: pd.Index, ids: pd.DataFrame, source: str) -> str:
     """The likeliest ID column of those that find nearly as many samples as any."""
     found = {name: (match_samples(samples, pd.Index(ids[name].unique())) >= 0).sum() for name in ids}
-    return next(name for name, count in found.items() if count >= 0.8 * max(found.values()))
+    key = next(name for name, count in found.items() if count >= 0.8 * max(found.values()))
+    if _untitled_numbers(ids[key]) and not found[key] == len(samples) == len(ids):
+        raise InputError(
+            f"{source} has no column of sample IDs, only row numbers, and it is never joined by position. "
+            "Put the IDs in a column called 'sample'."
+        )
+    return key
 
 
 def match_samples(samples: pd.Index, ids: pd.Index) -> np.ndarray:
@@ -71,11 +84,11 @@ def match_samples(samples: pd.Index, ids: pd.Index) -> np.ndarray:
 
 def _keys(names: pd.Index) -> pd.Index:
     """Sample keys, with an alignment's or an array's file name standing for its sample."""
-    return sample_keys(pd.Index([_FILE.sub(r"\1", name) for name in names]))
+    return sample_keys(pd.Index([_FILE.sub(r"\1", name) if "." in name else name for name in names]))
 
 
 def _coarse(names: pd.Index) -> pd.Index:
-    return pd.Index(barcode_patients(_keys(names[names != ""])))
+    return pd.Index([key[:_PATIENT] if key.startswith("TCGA-") else key for key in _keys(names) if key])
 
 
 def _could_be_ids(column: pd.Series) -> bool:

@@ -1,6 +1,7 @@
 """A table of measurements as an AnnData, the way round that it is written. Text files are streamed."""
 
 import io
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -25,6 +26,9 @@ _DESCRIPTIVE = {
     *("chr", "chrom", "chromosome", "start", "end", "strand", "length", "gene_length", "effective_length"),
     *("genomic_coordinate", "sample", "sample_id", "sampleid", "patient", "patient_id"),
 }
+_NAMES_ROWS = re.compile(
+    r"^(x|index|unnamed_0|rn|v1|)$|id|gene|probe|feature|entrez|name|sample|patient|case|donor"
+)
 _BLOCK = 4_000_000  # characters parsed at a time
 _MISSING = ["", "NA", "N/A", "#N/A", "NaN", "nan", "null", "NULL", "."]
 
@@ -32,18 +36,18 @@ _MISSING = ["", "NA", "N/A", "#N/A", "NaN", "nan", "null", "NULL", "."]
 def from_frame(frame: pd.DataFrame, source: str, *, labelled: bool = True) -> AnnData:
     """A DataFrame's numbers. Its rows are named by its index if ``labelled``, else by its first column."""
     check_size(source, *frame.shape)
+    if frame.empty or frame.columns.nlevels > 1:
+        raise InputError(f"{source} needs rows, and columns with one level of names.")
     if labelled:
         names = as_names(frame.index)
         frame = pd.concat(
             [pd.Series(names, name=frame.index.name or ""), frame.reset_index(drop=True)], axis=1
         )
     header = as_names(frame.columns).tolist()
-    if isinstance(frame.columns[0], tuple):
-        raise InputError(f"{source} has several levels of column names. Keep one.")
     is_text = np.array([kind.kind not in "fiu" for kind in frame.dtypes])
     head = np.full((min(len(frame), 100), len(header)), "0", object)
     head[:, is_text] = frame.iloc[:100, is_text].astype(str).to_numpy()
-    described = _described(header, head.tolist())
+    described = _described(header, head.tolist(), source, labelled=labelled)
     notes, cells = frame.iloc[:, described], frame.iloc[:, ~described]
     if is_text[~described].any():
         values = _checked(cells.to_numpy(object), as_names(notes.iloc[:, 0]), cells.columns, source)
@@ -56,7 +60,7 @@ def from_text(path: Path, layout: Layout) -> AnnData:
     """A delimited file's numbers, parsed straight to float32 a block at a time."""
     source, header = str(path), layout.header
     head = [fit(row, len(header), source, pad=True) for row in layout.first_rows]
-    described = _described(header, head)
+    described = _described(header, head, source)
     if not head or described.all():
         raise InputError(f"{source} holds no measurements, only the columns {some(header)}.")
     cells = np.array(head, object)[:, ~described].ravel()
@@ -75,16 +79,24 @@ def from_text(path: Path, layout: Layout) -> AnnData:
     return _assemble(_join(blocks), pd.DataFrame(np.concatenate(notes)), header, described, source)
 
 
-def _described(header: list[str], head: list[list[str]]) -> np.ndarray:
-    """Which columns describe the rows instead of measuring them."""
-    described = np.ones(len(header), bool)
-    for position, name in enumerate(header[1:], 1):
+def _described(
+    header: list[str], head: list[list[str]], source: str, *, labelled: bool = False
+) -> np.ndarray:
+    """Which columns describe the rows instead of measuring them. The first of those names the rows."""
+    described = np.zeros(len(header), bool)
+    for position, name in enumerate(header):
         cells = [row[position] for row in head]
         measured = any(map(is_number, cells))
-        if measured and not name and position > 1:
-            continue  # a sample without a name, which is an error later
-        described[position] = header_key(name) in _DESCRIPTIVE or not (
-            measured or all(map(is_missing, cells))
+        if position == 0:  # names may be numbers, such as Entrez IDs
+            described[0] = labelled or not all(map(is_number, cells)) or _NAMES_ROWS.search(header_key(name))
+        elif name or not measured:  # a sample without a name is an error later
+            described[position] = header_key(name) in _DESCRIPTIVE or not (
+                measured or all(map(is_missing, cells))
+            )
+    if not described.any():
+        raise InputError(
+            f"{source} has no column of names: the first, {header[0]!r}, holds numbers. "
+            "Add the names; if these numbers are IDs, call the column 'id'."
         )
     return described
 
@@ -108,7 +120,7 @@ def _parse_quickly(
     )
     table = pyarrow.csv.read_csv(
         pa.py_buffer(data),
-        pyarrow.csv.ReadOptions(column_names=names.tolist(), use_threads=False, block_size=len(data) + 1),
+        pyarrow.csv.ReadOptions(column_names=names.tolist(), block_size=len(data) + 1),
         pyarrow.csv.ParseOptions(delimiter=separator),
         pyarrow.csv.ConvertOptions(column_types=types, null_values=_MISSING, decimal_point=mark),
     )
@@ -130,7 +142,9 @@ def _parse_carefully(
     ]
     cells = np.array(rows, object).reshape(len(rows), len(described))
     columns = pd.Index(layout.header)[~described]
-    return _checked(cells[:, ~described], pd.Index(cells[:, 0]), columns, source), cells[:, described]
+    return _checked(cells[:, ~described], pd.Index(cells[:, described.argmax()]), columns, source), cells[
+        :, described
+    ]
 
 
 def _checked(cells: np.ndarray, rows: pd.Index, columns: pd.Index, source: str) -> np.ndarray:
@@ -138,8 +152,8 @@ def _checked(cells: np.ndarray, rows: pd.Index, columns: pd.Index, source: str) 
     if text.any():
         row, column = np.argwhere(text)[0]
         raise InputError(
-            f"{source}: row {rows[row]!r}, column {columns[column]!r} holds {str(cells[row, column])[:60]!r}, "
-            "which is not a number. Correct it, or write NA if the value is missing."
+            f"{source}: row {rows[row]!r}, column {columns[column]!r} holds "
+            f"{str(cells[row, column])[:60]!r}, which is not a number. Correct it, or write NA if missing."
         )
     with np.errstate(over="ignore"):  # infinite values are reported later, by name
         return values.astype(np.float32)
@@ -165,15 +179,12 @@ def _assemble(
         raise InputError(f"{source} holds no measurements, only the columns {some(header)}.")
     titles = [name for name, flag in zip(header, described, strict=True) if flag]
     names = as_names(notes.iloc[:, 0])
-    first = int(len(titles) > 1 and header_key(titles[0]) in ("", "x", "unnamed_0") and is_row_numbers(names))
+    untitled = len(titles) > 1 and header_key(titles[0]) in ("", "x", "unnamed_0")
+    first = int(untitled and (is_row_numbers(names) or not names.any()))
     rest = {title: notes.iloc[:, at].to_numpy() for at, title in enumerate(titles) if at > first and title}
     adata = AnnData(values)
     adata.obs = pd.DataFrame(rest, adata.obs_names)
     rows = as_names(notes.iloc[:, 1]) if first else names
-    return named(adata, rows.rename(titles[first] or None), pd.Index(header, dtype=object)[~described])
-
-
-def named(adata: AnnData, rows: pd.Index, columns: pd.Index) -> AnnData:
-    """``adata`` under these names, which may repeat."""
-    adata.obs.index, adata.var.index = rows, columns
+    adata.obs.index = rows.rename(titles[first] or None)  # set afterwards, since names may still repeat
+    adata.var.index = pd.Index(header, dtype=object)[~described]
     return adata

@@ -1,6 +1,7 @@
 """Numbers in table cells, with a decimal point or a decimal comma."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 import numpy as np
@@ -57,7 +58,7 @@ def to_numbers(cells: np.ndarray, source: str, mark: str | None = None) -> tuple
 def _number(cell: object, mark: str) -> float:
     if isinstance(cell, int | float | np.integer | np.floating):
         return float(cell)
-    text = str(cell).strip().replace("−", "-")
+    text = unicodedata.normalize("NFKC", str(cell)).strip().replace("−", "-")
     if _GROUPED[mark].fullmatch(text):
         text = re.sub(rf"[^\d{mark}+-]", "", text)
     return float(text.replace(",", ".")) if _NUMBER[mark].fullmatch(text) else np.nan

@@ -19,7 +19,7 @@ from pancfs.core.events import is_missing
 from pancfs.core.limits import LONGEST_LINE
 from pancfs.io.numbers import is_number
 
-SEPARATORS = "\t;,| "
+SEPARATORS = "\t;, |"
 _HEAD_LINES, _HEAD_CHARACTERS, _MOST_COMMENTS = 100, 300_000, 5000
 
 

@@ -44,14 +44,10 @@ def cohort_check(
         for flag, (label, colour, marker) in _MARKS.items():
             if count := int((flags == flag).sum()):
                 size = 34 if flag else np.clip(4000 / len(flags), 3, 18)
-                style = {
-                    "s": size,
-                    "c": colour,
-                    "marker": marker,
-                    "alpha": 0.85 if flag else 0.6,
-                    "linewidths": 0,
-                }
-                ax.scatter(*scores[flags == flag][:, shown].T, label=f"{label} ({count:,})", **style)
+                across, up = scores[flags == flag][:, shown].T
+                ax.scatter(
+                    across, up, size, colour, marker=marker, alpha=0.7, lw=0, label=f"{label} ({count:,})"
+                )
         x, y = (f"Principal component {index + 1} ({explained[index]:.0%} of variance)" for index in shown)
         ax.set(xlabel=x, ylabel=y, title=f"Expression profiles of {len(flags):,} samples")
         if flags.any():

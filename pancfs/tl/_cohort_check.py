@@ -49,8 +49,8 @@ def cohort_check(
     The copy, if ``copy``. Writes ``uns[key_added]``:
 
     ``"table"``
-        The findings, gravest first (``pf.get.cohort_check``): ``check``, ``level`` ("warning", "note" or "ok"),
-        ``message``, and the ``samples`` concerned, joined by ", ".
+        The findings, gravest first (``pf.get.cohort_check``): ``check``, ``level`` ("warning", "note" or
+        "ok"), ``message``, and the ``samples`` concerned, joined by ", ".
     ``"samples"``
         Each sample's principal components ``PC1``, ``PC2``, …, and the check that names it, as ``flag``.
     ``"explained"``

@@ -32,7 +32,7 @@ class Finding(NamedTuple):
 
 
 class CohortCheck(NamedTuple):
-    """The findings; each sample's ``PC1``, ``PC2``, … and ``flag``; and each component's share of variance."""
+    """The findings; each sample's ``PC1``, ``PC2``, … and ``flag``; the components' shares of variance."""
 
     findings: pd.DataFrame
     samples: pd.DataFrame
@@ -75,8 +75,9 @@ def _events(cohort: Cohort, n_genes: int) -> Finding:
     return Finding(
         "events",
         "warning",
-        f"There are only {count} {what}, under {EVENTS_PER_GENE} for each of {n_genes} genes. Which genes are "
-        f"chosen will be partly chance. Consider at most {max(1, count // EVENTS_PER_GENE)}, or more patients.",
+        f"There are only {count} {what}, under {EVENTS_PER_GENE} for each of {n_genes} genes. "
+        "Which genes are chosen will be partly chance. "
+        f"Consider a signature of at most {max(1, count // EVENTS_PER_GENE)}, or more patients.",
     )
 
 
@@ -127,9 +128,10 @@ def _subgroup(cohort: Cohort, x: np.ndarray, groups: list[np.ndarray]) -> Findin
                 "subgroup",
                 "warning",
                 f"{len(rows)} tumours are unlike the rest and drive the survival signal: {before:.1%} of the "
-                f"{x.shape[1]:,} most variable genes are linked to survival (p < 0.01) with them, {after:.1%} "
-                "without. They may be another disease, such as neuroendocrine tumours among adenocarcinomas, and "
-                "a signature may only tell them apart. Check their pathology, and run again without them.",
+                f"{x.shape[1]:,} most variable genes are linked to survival (p < 0.01) with them, "
+                f"{after:.1%} without. They may be another disease, such as neuroendocrine tumours among "
+                "adenocarcinomas, and a signature may only tell them apart. Check their pathology, and run "
+                "again without them.",
                 tuple(rows),
             )
     effect = " They do not drive the survival signal." if isinstance(outcome, Survival) else ""
@@ -167,8 +169,8 @@ def _duplicates(cohort: Cohort, z: np.ndarray) -> Finding:
     return Finding(
         "duplicates",
         "warning",
-        f"Samples of different patients have nearly the same profile: {listed}. One sample under two names makes "
-        "held-out figures look better than they are. Keep one of each pair, or give both the same patient ID.",
+        f"Samples of different patients have nearly the same profile: {listed}. One sample under two names "
+        "makes held-out figures look better than they are. If these are the same, keep one of each pair.",
         tuple(np.unique(pairs)),
     )
 
@@ -176,8 +178,8 @@ def _duplicates(cohort: Cohort, z: np.ndarray) -> Finding:
 def shared_patients(a: Cohort, b: Cohort) -> list[str]:
     """The samples of ``b`` whose patients are also in ``a``, by ID or by profile.
 
-    A database's accession, such as a TCGA barcode, settles it. Other IDs may repeat between studies (S1, S2, …),
-    so they count only if most of the equal IDs also have the same follow-up.
+    A database's accession, such as a TCGA barcode, settles it. Other IDs may repeat between studies
+    (S1, S2, …), so they count only if most of the equal IDs also have the same follow-up.
     """
     return b.obs.index[_same_ids(a, b) | _same_profiles(a, b)].tolist()
 

@@ -1,6 +1,7 @@
 """Comparing samples by their expression profiles, in time that grows only with their number."""
 
 import numpy as np
+from scipy.sparse.linalg import svds
 
 from pancfs.core.scaling import moments
 
@@ -28,10 +29,13 @@ def z_scores(x: np.ndarray, reference: np.ndarray | None = None) -> np.ndarray:
 
 def principal_components(z: np.ndarray, count: int = _COMPONENTS) -> tuple[np.ndarray, np.ndarray]:
     """The samples' scores on the first components, and the components' loadings."""
-    from sklearn.utils.extmath import randomized_svd
-
-    left, sizes, loadings = randomized_svd(z - z.mean(axis=0), min(count, *z.shape), n_iter=5, random_state=0)
-    return left * sizes, loadings
+    centred = z - z.mean(axis=0)
+    if min(z.shape) > 300:
+        left, sizes, loadings = svds(centred, count, v0=np.random.default_rng(0).random(min(z.shape)))
+    else:
+        left, sizes, loadings = np.linalg.svd(centred, full_matrices=False)
+    first = np.argsort(-sizes)[:count]
+    return left[:, first] * sizes[first], loadings[first]
 
 
 def twins(z: np.ndarray) -> np.ndarray:

@@ -1,0 +1,111 @@
+"""Against a loopback server whose files have the layout of Xena's GDC hub."""
+
+import gzip
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import pancfs as pf
+from pancfs.core.flow import recorded_flow
+
+SAMPLES = [f"TCGA-AA-000{number}-01A" for number in range(4)] + ["TCGA-AA-0003-11A"]
+COUNTS = np.array([[0, 1, 25, 3000, 7], [5, 6, 7, 8, 9], [1, 1, 1, 1, 1], [0] * 5, [123456, 2, 3, 4, 5]])
+COUNTS_FILE = "/TCGA-PAAD.star_counts.tsv.gz"
+
+
+def hub_files():
+    ids = ["ENSG1.1", "ENSG2.5", "ENSG3.1", "ENSG3.1_PAR_Y", "ENSG4.1"]
+    duct, other = "Infiltrating duct carcinoma, NOS", "Neuroendocrine carcinoma, NOS"
+    tables = {
+        "star_counts": pd.DataFrame(
+            np.log2(COUNTS + 1), pd.Index(ids, name="Ensembl_ID"), SAMPLES
+        ).reset_index(),
+        "methylation450": pd.DataFrame(
+            {"probe": ["cg1", "cg2", "cg3"], **{s: [0.1, 0.9, None] for s in SAMPLES}}
+        ),
+        "survival": pd.DataFrame({"sample": SAMPLES[1:], "OS.time": [10, 20, 30, 30], "OS": [1, 0, 1, 1]}),
+        "clinical": pd.DataFrame(
+            {
+                "sample": SAMPLES,
+                "primary_diagnosis.diagnoses": [duct, duct, duct, other, other],
+                "age_at_index.demographic": [50, 51, 52, 53, 53],
+            }
+        ),
+    }
+    files = {
+        f"/TCGA-PAAD.{name}.tsv.gz": gzip.compress(table.to_csv(sep="\t", index=False).encode())
+        for name, table in tables.items()
+    }
+    return files | {
+        "/gencode.v36.annotation.gtf.gene.probemap": b"id\tgene\nENSG1.1\tA\nENSG2.5\tB\nENSG3.1\tB\n",
+        "/HM450.hg38.manifest.gencode.v36.probeMap": b"#id\tgene\tchromStart\ncg1\tA,B\t5\ncg2\t.\t9\n",
+    }
+
+
+@pytest.fixture
+def hub(tmp_path, monkeypatch):
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            server.asked.append(self.path)
+            body = server.files.get(self.path, b"")
+            self.send_response(200 if body else 404)
+            self.send_header("Content-Length", str(len(body) + 50 * (self.path == server.cut)))
+            self.end_headers()
+            self.wfile.write(body)
+
+        def log_message(self, *_):
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.files, server.asked, server.cut = hub_files(), [], None
+        monkeypatch.setenv("PANCFS_XENA_HUB", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setenv("PANCFS_CACHE", str(tmp_path))
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def test_counts_symbols_outcomes_and_the_cache(hub):
+    adata = pf.datasets.tcga("paad", all_histologies=True)
+    expected = {"A": COUNTS[0], "B": COUNTS[1] + COUNTS[2], "ENSG4.1": COUNTS[4]}
+    assert adata.to_df().to_dict("list") == {gene: counts.tolist() for gene, counts in expected.items()}
+    assert adata.uns["pancfs"]["units"] == "counts"
+    np.testing.assert_array_equal(adata.obs["time"], [np.nan, 10, 20, 30, 30])
+    assert adata.obs["age"].tolist() == [50, 51, 52, 53, 53]
+    asked = len(hub.asked)
+    pf.datasets.tcga("TCGA-PAAD", all_histologies=True)
+    assert len(hub.asked) == asked == 4
+
+
+def test_paad_keeps_ductal_tumours_and_normals(hub, tmp_path):
+    with pytest.warns(pf.PancfsWarning, match="1 Neuroendocrine"):
+        pair = pf.datasets.tcga("PAAD", methylation=True)
+    for adata in pair:
+        assert adata.obs_names.tolist() == [*SAMPLES[:3], SAMPLES[4]]
+        assert adata.obs["tissue"].tolist() == ["tumor"] * 3 + ["normal"]
+        assert recorded_flow(adata)[-1][1:] == ("not ductal adenocarcinoma", 1, 4)
+        adata.write_h5ad(tmp_path / "a.h5ad")
+    assert pair[1].var["gene"].dropna().to_dict() == {"cg1": "A;B"}
+
+
+@pytest.mark.parametrize("damage", ["connection", "gzip", "page"])
+def test_a_broken_download_is_never_cached(hub, damage, tmp_path):
+    whole = hub.files[COUNTS_FILE]
+    hub.cut = COUNTS_FILE if damage == "connection" else None
+    hub.files[COUNTS_FILE] = {"connection": whole, "gzip": whole[:-9], "page": b"<html>Log in</html>"}[damage]
+    with pytest.raises(pf.PancfsError, match="nothing was kept"):
+        pf.datasets.tcga("PAAD", all_histologies=True)
+    assert len(list(tmp_path.iterdir())) == 2
+    hub.cut, hub.files[COUNTS_FILE] = None, whole
+    assert pf.datasets.tcga("PAAD", all_histologies=True).shape == (5, 3)
+
+
+def test_unknown_projects(hub):
+    with pytest.raises(pf.InputError, match="not the name of a TCGA project"):
+        pf.datasets.tcga("pancreas")
+    with pytest.raises(pf.PancfsError, match="404"):
+        pf.datasets.tcga("ZZZZ")
