@@ -26,7 +26,7 @@ def _find_r() -> str | None:
 
 
 def _find_python() -> str:
-    """This environment's interpreter. Where Python is embedded, ``sys.executable`` may be the host program."""
+    """This environment's interpreter. In an embedded Python, ``sys.executable`` may be the host program."""
     if Path(sys.executable or "").name.lower().startswith("python"):
         return sys.executable
     name = "python.exe" if os.name == "nt" else f"python3.{sys.version_info.minor}"

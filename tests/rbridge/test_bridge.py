@@ -164,7 +164,7 @@ def test_no_r_and_a_broken_rpy2_name_the_fix(monkeypatch, tmp_path):
     with monkeypatch.context() as patch:
         patch.setenv("PATH", str(tmp_path))
         patch.delenv("R_HOME", raising=False)
-        with pytest.raises(RUnavailableError, match="LASSO needs R. R is not on the PATH"):
+        with pytest.raises(RUnavailableError, match=r"LASSO needs R\. R is not on the PATH"):
             rbridge.require(purpose="LASSO")
     (tmp_path / "rpy2.py").write_text("raise ImportError('undefined symbol')")
     with monkeypatch.context() as patch:

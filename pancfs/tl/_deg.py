@@ -1,0 +1,118 @@
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import numpy as np
+from anndata import AnnData
+
+from pancfs import rbridge
+from pancfs.core.cohort import gene_mask
+from pancfs.core.design import as_list
+from pancfs.core.errors import InputError, some
+from pancfs.core.flow import flow_table
+from pancfs.core.normalization import dense, library_sizes
+from pancfs.core.progress import log
+from pancfs.core.results import store, writable
+from pancfs.core.units import DESCRIPTIONS, units_of
+from pancfs.omics.comparison import called, check_thresholds, compare
+from pancfs.omics.deg import TESTS, design_of, edger
+
+
+def deg(
+    adata: AnnData,
+    *,
+    groupby: str = "tissue",
+    reference: str = "normal",
+    group: str | None = None,
+    covariates: str | Sequence[str] | None = None,
+    pair_key: str | None = None,
+    test: Literal["qlf", "lrt", "exact"] = "qlf",
+    min_log2fc: float = 1.0,
+    alpha: float = 0.05,
+    layer: str | None = None,
+    mask_var: Any = None,
+    key_added: str = "deg",
+    copy: bool = False,
+) -> AnnData | None:
+    """Differentially expressed genes (DEGs), by edgeR: ``filterByExpr``, TMM scaling, then the test.
+
+    Parameters
+    ----------
+    adata
+        Samples × genes, with raw counts in ``layers["counts"]`` or in ``X``.
+    groupby, reference, group
+        The column of ``obs`` with the classes, the class to compare with, and, if there are more than two,
+        the class to compare.
+    covariates
+        Columns of ``obs`` to adjust for. Samples that lack one are left out.
+    pair_key
+        A column of ``obs``, such as "patient", to compare within. Samples with no partner are left out.
+    test
+        The quasi-likelihood F-test, the likelihood-ratio test, or the exact test, which adjusts for nothing.
+    min_log2fc, alpha
+        A DEG has an absolute log2 fold change above ``min_log2fc`` and an adjusted p-value below ``alpha``.
+    layer
+        Take the counts from this layer.
+    mask_var
+        Test only these genes: a boolean array, or the name of such a column of ``var``.
+    key_added
+        Where the result goes in ``uns``.
+    copy
+        Return a changed copy, and leave ``adata`` as it is.
+
+    Returns
+    -------
+    The copy, if ``copy``. Writes to ``uns[key_added]``:
+
+    ``table``
+        Each tested gene, by p-value: ``log2fc`` (positive if higher in ``group``), ``log_cpm``, ``pvalue``,
+        ``padj`` (Benjamini–Hochberg) and ``significant``.
+    ``flow``
+        The samples and genes left out, with the reason.
+    """
+    adata = writable(adata, copy=copy)
+    covariates = as_list(covariates)
+    check_thresholds(alpha, min_log2fc, "min_log2fc")
+    if test not in TESTS:
+        raise InputError(f"test must be one of {some(TESTS)}, not {test!r}.")
+    if test == "exact" and (covariates or pair_key):
+        raise InputError("The exact test takes no covariates or pairs. Use test='qlf'.")
+    if adata.var_names.has_duplicates:
+        repeated = adata.var_names[adata.var_names.duplicated()]
+        raise InputError(f"Gene names must be unique, but these repeat: {some(repeated)}.")
+    layer = "counts" if layer is None and "counts" in adata.layers else layer
+    counts, wanted = _counts(adata, layer), gene_mask(adata, mask_var)
+    comparison, design = design_of(
+        adata.obs, compare(adata.obs, groupby, reference, group), covariates, pair_key
+    )
+    counts = counts[comparison.rows]
+    library_sizes(counts, adata.obs_names[comparison.rows])  # refuses a sample with no reads
+    rbridge.require("edgeR", purpose="pf.tl.deg")
+
+    table, steps = edger(counts, adata.var_names, design, wanted, test)
+    table = called(table, "log2fc", min_log2fc, alpha)
+    log.info("edgeR: %d of %d tested genes are DEGs.", table["significant"].sum(), len(table))
+    params = {"groupby": groupby, **comparison.described(), "covariates": covariates, "pair_key": pair_key}
+    params |= {"test": test, "min_log2fc": min_log2fc, "alpha": alpha, "layer": layer}
+    params |= {"engine": "edgeR", "version": rbridge.versions()["edgeR"]}
+    store(adata, key_added, params=params, table=table, flow=flow_table([*comparison.steps, *steps]))
+    return adata if copy else None
+
+
+def _counts(adata: AnnData, layer: str | None) -> np.ndarray:
+    values = dense(adata, layer)
+    if np.isinf(values).any():
+        row, column = np.argwhere(np.isinf(values))[0]
+        raise InputError(f"Gene {adata.var_names[column]} is infinite in sample {adata.obs_names[row]}.")
+    units = units_of(adata, values, layer)
+    if units == "counts":
+        return values
+    fix = (
+        "If they are log2(count + 1), as Xena's counts are, convert them with 2 ** x - 1. Logged TPM or CPM "
+        "can't be turned back"
+        if units == "log"
+        else "Normalised values can't be converted back (expected counts can be read with units='counts')"
+    )
+    raise InputError(
+        f"edgeR needs raw counts, but {'X' if layer is None else f'the layer {layer!r}'} holds "
+        f"{DESCRIPTIONS[units]}. {fix}: put the raw counts in layers['counts']."
+    )

@@ -1,0 +1,134 @@
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+
+from pancfs import rbridge
+from pancfs.core.cohort import gene_mask
+from pancfs.core.errors import InputError, some
+from pancfs.core.files import PathLike
+from pancfs.core.flow import flow_table
+from pancfs.core.normalization import dense
+from pancfs.core.progress import log
+from pancfs.core.results import store, writable
+from pancfs.io.probes import read_probes
+from pancfs.omics.comparison import called, check_thresholds, compare
+from pancfs.omics.dmp import complete_samples, find_dmps
+from pancfs.omics.probes import annotate
+
+MOST_450K_PROBES = 490_000
+
+
+def dmp(
+    adata: AnnData,
+    *,
+    groupby: str = "tissue",
+    reference: str = "normal",
+    group: str | None = None,
+    annotation: PathLike | pd.DataFrame | None = None,
+    array: Literal["450K", "EPIC"] | None = None,
+    engine: Literal["ChAMP", "limma"] | None = None,
+    min_delta_beta: float = 0.2,
+    alpha: float = 0.05,
+    filter_probes: bool = False,
+    max_missing_sample: float = 0.1,
+    max_missing_probe: float = 0.2,
+    layer: str | None = None,
+    mask_var: Any = None,
+    key_added: str = "dmp",
+    copy: bool = False,
+) -> AnnData | None:
+    """Differentially methylated probes (DMPs), by ``champ.DMP`` or by the same model in limma.
+
+    Parameters
+    ----------
+    adata
+        Samples × probes, of beta values.
+    groupby, reference, group
+        The column of ``obs`` with the classes, the class to compare with, and, if there are more than two,
+        the class to compare.
+    annotation
+        A table or file of each probe's genes and regions: an Illumina manifest, Xena's probeMap, or the
+        columns ``probe``, ``gene`` and ``feature``. By default those columns of ``var``, or else ChAMP's.
+    array
+        Which of its annotations ChAMP uses. By default "EPIC" if there are too many probes for "450K".
+    engine
+        By default ChAMP if it is installed, else limma.
+    min_delta_beta, alpha
+        A DMP has an absolute difference above ``min_delta_beta`` and an adjusted p-value below ``alpha``.
+    filter_probes
+        Leave out non-CpG, X/Y, SNP-masked and multi-hit probes, as far as ChAMP or the annotation knows
+        them. This is ChAMP's separate filtering step; ``champ.DMP`` itself tests every probe.
+    max_missing_sample, max_missing_probe
+        Samples, then probes, with this share of missing values or more are left out. No gap is imputed.
+    layer
+        Take the values from this layer instead of ``X``.
+    mask_var
+        Test only these probes: a boolean array, or the name of such a column of ``var``.
+    key_added
+        Where the result goes in ``uns``.
+    copy
+        Return a changed copy, and leave ``adata`` as it is.
+
+    Returns
+    -------
+    The copy, if ``copy``. Writes to ``uns[key_added]``:
+
+    ``table``
+        Each tested probe, by p-value: ``delta_beta`` (``mean_group`` minus ``mean_reference``), ``t``,
+        ``pvalue``, ``padj`` (Benjamini–Hochberg), ``significant`` and, if known, ``gene`` and ``feature``.
+    ``flow``
+        The samples and probes left out, with the reason.
+    ``params``
+        The settings, with the ``engine`` that ran and its ``version``.
+    """
+    adata = writable(adata, copy=copy)
+    check_thresholds(alpha, min_delta_beta, "min_delta_beta", 1)
+    for name, value, choices in (("array", array, ("450K", "EPIC")), ("engine", engine, ("ChAMP", "limma"))):
+        if value not in (None, *choices):
+            raise InputError(f"{name} must be one of {some(choices)}, not {value!r}.")
+    if not (0 <= max_missing_sample <= 1 and 0 <= max_missing_probe <= 1):
+        raise InputError("max_missing_sample and max_missing_probe are shares, from 0 to 1.")
+    probes = adata.var_names.rename("probe")
+    if probes.has_duplicates:
+        raise InputError(
+            f"Probe names must be unique, but these repeat: {some(probes[probes.duplicated()])}."
+        )
+    comparison, wanted = compare(adata.obs, groupby, reference, group), gene_mask(adata, mask_var)
+    betas = _betas(adata, layer)
+    engine = engine or ("ChAMP" if rbridge.has("ChAMP") else "limma")
+    rbridge.require(engine, purpose="pf.tl.dmp")
+    array = array or ("EPIC" if adata.n_vars > MOST_450K_PROBES else "450K")
+    given = adata.var if annotation is None else read_probes(annotation)
+
+    comparison = complete_samples(betas, comparison, max_missing_sample)
+    table, steps = find_dmps(
+        betas,
+        annotate(probes, given, strict=annotation is not None),
+        comparison,
+        engine=engine,
+        array=array,
+        wanted=wanted,
+        filter_probes=filter_probes,
+        most_missing=max_missing_probe,
+    )
+    table = called(table, "delta_beta", min_delta_beta, alpha)
+    log.info("%s: %d of %d tested probes are DMPs.", engine, table["significant"].sum(), len(table))
+    params = {"groupby": groupby, **comparison.described(), "min_delta_beta": min_delta_beta, "alpha": alpha}
+    params |= {"max_missing_sample": max_missing_sample, "max_missing_probe": max_missing_probe}
+    params |= {"filter_probes": filter_probes, "layer": layer, "array": array if engine == "ChAMP" else None}
+    params |= {"engine": engine, "version": rbridge.versions()[engine]}
+    store(adata, key_added, params=params, table=table, flow=flow_table([*comparison.steps, *steps]))
+    return adata if copy else None
+
+
+def _betas(adata: AnnData, layer: str | None) -> np.ndarray:
+    values = dense(adata, layer)
+    low, high = np.fmin.reduce(values, axis=None, initial=1), np.fmax.reduce(values, axis=None, initial=0)
+    if low < 0 or high > 1:
+        raise InputError(
+            f"Beta values lie from 0 to 1, but these reach {low if low < 0 else high:.4g}. Convert M-values "
+            "with 2 ** m / (2 ** m + 1), and percentages with x / 100."
+        )
+    return values
