@@ -1,0 +1,78 @@
+"""How often each gene's weight was among the largest, over repeated trials."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtr, ndtri
+from scipy.stats import rankdata
+
+#: A top list has settled when endless further trials are expected to replace at most this share of it.
+SETTLED = 0.08
+
+
+@dataclass(frozen=True, eq=False)
+class TrialCounts:
+    """Sums over trials, which take the same memory for any number of them.
+
+    Attributes
+    ----------
+    top_n
+        The list lengths, ascending.
+    counts
+        Lengths × genes: the trials in which the gene was in that list.
+    weights, epochs
+        The sums of each gene's weight, and of the epochs trained.
+    """
+
+    top_n: tuple[int, ...]
+    counts: np.ndarray
+    weights: np.ndarray
+    epochs: int
+    trials: int
+
+    @classmethod
+    def of(cls, weights: np.ndarray, top_n: tuple[int, ...], epochs: int, seed: int) -> Self:
+        """One trial. Equal weights are ordered at random."""
+        shuffled = np.random.default_rng(seed).permutation(len(weights))
+        place = np.empty(len(weights), int)
+        place[shuffled[np.argsort(-weights[shuffled], kind="stable")]] = np.arange(len(weights))
+        counts = (place < np.array(top_n)[:, None]).astype(np.int64)
+        return cls(top_n, counts, weights.astype(np.float64), epochs, 1)
+
+    def __add__(self, other: "TrialCounts") -> "TrialCounts":
+        return TrialCounts(
+            self.top_n,
+            self.counts + other.counts,
+            self.weights + other.weights,
+            self.epochs + other.epochs,
+            self.trials + other.trials,
+        )
+
+    def turnover(self) -> float:
+        """The share of the longest top list that endless further trials are expected to replace."""
+        length = self.top_n[-1]
+        if length >= len(self.weights):
+            return 0.0
+        best = np.sort(self.counts[-1])[::-1][: length + 1]
+        rates = (best[:-1] + 0.5) / (self.trials + 1)
+        errors = np.sqrt(self.trials * rates * (1 - rates))
+        return float(ndtr((best[-2:].mean() - best[:-1]) / errors).mean())
+
+    def table(self) -> pd.DataFrame:
+        """The score is the count in the longest list, plus a fraction that breaks ties by mean weight."""
+        columns = {"score": self.counts[-1] + rankdata(self.weights) / (len(self.weights) + 1)}
+        for length, counts in zip(self.top_n, self.counts, strict=True):
+            low, high = wilson(counts, self.trials)
+            columns |= {f"top_{length}": counts, f"top_{length}_low": low, f"top_{length}_high": high}
+        return pd.DataFrame({**columns, "mean_weight": self.weights / self.trials})
+
+
+def wilson(counts: np.ndarray, trials: int) -> tuple[np.ndarray, np.ndarray]:
+    """Wilson's 95% interval for the expected count in this many trials."""
+    z = ndtri(0.975)
+    centre = counts + z**2 / 2
+    half = z * np.sqrt(counts * (1 - counts / trials) + z**2 / 4)
+    scale = trials / (trials + z**2)
+    return np.clip((centre - half) * scale, 0, counts), np.clip((centre + half) * scale, counts, trials)
