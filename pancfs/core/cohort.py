@@ -13,6 +13,7 @@ from pancfs.core.flow import Step, recorded_flow
 from pancfs.core.genes import gene_keys
 from pancfs.core.normalization import Normalization, log_values
 from pancfs.core.outcomes import Outcome, Survival
+from pancfs.core.scaling import FEWEST_TO_RESCALE, observed_moments
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +54,19 @@ class Cohort:
             rows=self.rows[rows],
         )
 
+    def of_genes(self, genes: pd.Index) -> np.ndarray:
+        return self.values[:, self.genes.get_indexer(genes)]
+
+    def keeping(self, genes: np.ndarray, reason: str) -> "Cohort":
+        """The cohort with only the genes marked True; the others go for ``reason``."""
+        if genes.all():
+            return self
+        step = Step("genes", reason, int((~genes).sum()), int(genes.sum()))
+        if not step.remaining:
+            raise InputError(f"None of the {step.dropped:,} genes is left: all are {reason}.")
+        values = self.values.compress(genes, axis=1)
+        return replace(self, values=values, genes=self.genes[genes], flow=[*self.flow, step])
+
     @property
     def survival(self) -> Survival:
         if not isinstance(self.outcome, Survival):
@@ -71,7 +85,10 @@ def unpack(
     layer: str | None = None,
     mask_var: Any = None,
 ) -> Cohort:
-    """The cohort for class labels in ``obs[groupby]`` or, without it, for survival."""
+    """The cohort for class labels in ``obs[groupby]`` or, without it, for survival.
+
+    With ``batch_key``, each cohort named there has its own scaling and its own baseline hazard.
+    """
     for kind, names in (("Gene", adata.var_names), ("Sample", adata.obs_names)):
         if names.has_duplicates:
             raise InputError(
@@ -91,8 +108,12 @@ def unpack(
     names = adata.var_names[columns]
     columns = columns[np.lexsort((names.to_numpy(str), gene_keys(names).to_numpy(str)))]
     values, normalization = log_values(adata, layer)
+    values = np.ascontiguousarray(values[np.ix_(rows, columns)])
+    if batch_key is not None and isinstance(outcome, Survival):
+        _align(values, outcome.strata, adata.obs[batch_key].iloc[rows])
+        normalization = Normalization("log", pooled=True)
     return Cohort(
-        values=np.ascontiguousarray(values[np.ix_(rows, columns)]),
+        values=values,
         genes=adata.var_names[columns].rename("gene"),
         outcome=outcome,
         obs=adata.obs.iloc[rows],
@@ -101,6 +122,18 @@ def unpack(
         normalization=normalization,
         flow=[*recorded_flow(adata), *steps],
     )
+
+
+def _align(values: np.ndarray, strata: np.ndarray, names: pd.Series) -> None:
+    """Give each gene the same mean and deviation in every cohort: the averages of the cohorts' own."""
+    members = [np.flatnonzero(strata == code) for code in np.unique(strata)]
+    if small := [f"{names.iloc[rows[0]]} ({len(rows)})" for rows in members if len(rows) < FEWEST_TO_RESCALE]:
+        raise InputError(f"Scaling by cohort needs {FEWEST_TO_RESCALE} patients in each: {some(small)}.")
+    means, sds = zip(*(observed_moments(values[rows]) for rows in members), strict=True)
+    mean, sd = np.mean(means, axis=0), np.mean(sds, axis=0)
+    for rows, own_mean, own_sd in zip(members, means, sds, strict=True):
+        scale = np.divide(sd, own_sd, out=np.zeros(len(sd)), where=own_sd > 0)
+        values[rows] = (values[rows] - own_mean) * scale + mean
 
 
 def gene_mask(adata: AnnData, mask_var: Any) -> np.ndarray:

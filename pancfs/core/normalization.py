@@ -22,10 +22,13 @@ class Normalization:
         What was measured. Counts become log2(CPM + 1) and linear values log2(x + 1); the rest stay.
     library
         For counts, the genes that were summed to a library size, with each one's mean share of it.
+    pooled
+        Whether several cohorts were scaled one by one, so that no fixed scale exists.
     """
 
     units: Units = "log"
     library: pd.Series | None = None
+    pooled: bool = False
 
 
 def dense(adata: AnnData, layer: str | None = None) -> np.ndarray:

@@ -50,7 +50,7 @@ class Survival:
     @property
     def labels(self) -> np.ndarray:
         """What folds are stratified by."""
-        return 2 * self.strata + self.event
+        return self.event * (self.strata.max() + 1) + self.strata
 
 
 @dataclass(frozen=True, eq=False)

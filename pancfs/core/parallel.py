@@ -1,13 +1,63 @@
-"""The one way that trials, bases, folds and permutations are spread over workers."""
+"""The one way that trials, bases, folds and permutations are spread over workers, and resumed."""
 
-from collections.abc import Callable, Sequence
-from typing import TypeVar
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+from contextvars import Context, ContextVar
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, TypeVar
 
-from pancfs.core.progress import track
+import joblib
+from threadpoolctl import threadpool_limits
+
+import pancfs
+from pancfs.core.errors import InputError, PancfsError
+from pancfs.core.files import PathLike, atomic_file
+from pancfs.core.progress import log, track
 
 Shared = TypeVar("Shared")
 Task = TypeVar("Task")
 Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class _Plan:
+    n_jobs: int = 1
+    client: Any = None
+    checkpoint: Path | None = None
+
+
+_SERIAL = _Plan()
+_plan = ContextVar("plan", default=_SERIAL)
+
+
+@contextmanager
+def workers(
+    n_jobs: int | None = None, *, client: Any = None, checkpoint: PathLike | None = None
+) -> Iterator[None]:
+    """Spread the work of every pancfs call in the block. No option changes a result.
+
+    Parameters
+    ----------
+    n_jobs
+        Processes on this machine; -1 is one for each core.
+    client
+        A ``dask.distributed.Client``, whose workers are used instead.
+    checkpoint
+        A folder that keeps each finished task. A run with the same data and settings takes them up again.
+        The files are pickles, so use only a folder of your own.
+    """
+    if n_jobs == 0:
+        raise InputError("n_jobs (--jobs) must be 1 or more, or -1 for one on each core.")
+    folder = None if checkpoint is None else Path(checkpoint).expanduser()
+    given: dict[str, Any] = {"n_jobs": n_jobs, "client": client, "checkpoint": folder}
+    token = _plan.set(replace(_plan.get(), **{name: it for name, it in given.items() if it is not None}))
+    try:
+        yield
+    finally:
+        _plan.reset(token)
 
 
 def spread(
@@ -16,6 +66,78 @@ def spread(
     """``[function(shared, task) for task in tasks]``, on the workers in force.
 
     ``function`` is a module-level function. Its result depends on its arguments alone, and all three
-    can be pickled. ``shared`` holds the data, and goes to each worker once.
+    can be pickled. ``shared`` holds the data, and goes to each worker once. Work inside a task stays
+    on that task's worker.
     """
-    return [function(shared, task) for task in track(tasks, len(tasks), description)]
+    plan = _plan.get()
+    files: list[Path] = []
+    if plan.checkpoint is not None:
+        job = joblib.hash((pancfs.__version__, function.__module__, function.__name__, shared), "sha1")
+        files = [plan.checkpoint / f"{job}-{joblib.hash(task, 'sha1')}.task" for task in tasks]
+    results = {number: joblib.load(file) for number, file in enumerate(files) if file.exists()}
+    if results:
+        log.info("%s: %d of %d were finished before.", description, len(results), len(tasks))
+    todo = {number: task for number, task in enumerate(tasks) if number not in results}
+    run = _on_cluster if plan.client is not None else _in_processes if plan.n_jobs != 1 else _here
+    for number, result in track(run(function, shared, todo, plan) if todo else (), len(todo), description):
+        results[number] = result
+        if files:
+            with atomic_file(files[number], overwrite=True) as draft:
+                joblib.dump(result, draft)
+    return [results[number] for number in range(len(tasks))]
+
+
+def _here(function: Callable, shared: Any, tasks: dict[int, Any], plan: _Plan) -> Iterator[tuple[int, Any]]:
+    for number, task in tasks.items():
+        token = _plan.set(_SERIAL)
+        try:
+            result = function(shared, task)
+        finally:
+            _plan.reset(token)
+        yield number, result
+
+
+def _in_processes(
+    function: Callable, shared: Any, tasks: dict[int, Any], plan: _Plan
+) -> Iterator[tuple[int, Any]]:
+    """joblib writes large arrays to shared memory once, and its workers map them."""
+    threads = max(1, joblib.cpu_count() // joblib.effective_n_jobs(plan.n_jobs))
+    parallel = joblib.Parallel(plan.n_jobs, backend="loky", return_as="generator_unordered", batch_size=1)
+    try:
+        yield from parallel(joblib.delayed(_work)(function, shared, *item, threads) for item in tasks.items())
+    except BrokenProcessPool as error:
+        raise PancfsError("A worker process died, perhaps short of memory. Use fewer jobs.") from error
+
+
+def _on_cluster(
+    function: Callable, shared: Any, tasks: dict[int, Any], plan: _Plan
+) -> Iterator[tuple[int, Any]]:
+    """Dask runs a dead worker's tasks again on the others."""
+    from distributed import as_completed
+
+    [data] = plan.client.scatter([_Parcel(shared)], broadcast=True, hash=False)
+    futures = [plan.client.submit(_open, function, data, _Parcel(item), pure=False) for item in tasks.items()]
+    try:
+        for future in as_completed(futures, loop=plan.client.loop):
+            yield future.result()
+    finally:
+        plan.client.cancel([*futures, data])
+
+
+class _Parcel:
+    """Keeps Dask from searching the tuples and dataclasses inside for its own keys."""
+
+    def __init__(self, content: Any) -> None:
+        self.content = content
+
+
+def _open(function: Callable, shared: _Parcel, item: _Parcel) -> tuple[int, Any]:
+    number, task = item.content
+    return _work(function, shared.content, number, task, 1)
+
+
+def _work(function: Callable, shared: Any, number: int, task: Any, threads: int) -> tuple[int, Any]:
+    for name in ("TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS", "OMP_NUM_THREADS"):
+        os.environ.setdefault(name, str(threads))  # for TensorFlow and R, which have yet to start
+    with threadpool_limits(threads):
+        return number, Context().run(function, shared, task)

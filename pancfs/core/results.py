@@ -1,5 +1,6 @@
 """Where results live in an AnnData, in forms that survive ``write_h5ad``."""
 
+import hashlib
 from collections.abc import Mapping
 from typing import Any
 
@@ -33,12 +34,17 @@ def stored(adata: AnnData, key: str, made_by: str) -> dict[str, Any]:
     return adata.uns[key]
 
 
+def digest(text: str) -> str:
+    """Ties one result to the exact other that it was made from."""
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
 def _plain(value: Any) -> Any:
     if isinstance(value, Mapping):
         return {str(key): _plain(item) for key, item in value.items() if item is not None}
     if isinstance(value, pd.DataFrame):
         text = value.select_dtypes(["object", "string"]).columns
-        return value.assign(**{name: pd.Categorical(value[name]) for name in text})
+        return value.astype(dict.fromkeys(text, "category"))
     if isinstance(value, tuple | list | pd.Index):
         return np.asarray(value).tolist()
     return value

@@ -2,6 +2,9 @@
 
 import numpy as np
 
+#: The fewest samples whose own means and deviations may set a cohort's scale.
+FEWEST_TO_RESCALE = 20
+
 
 def moments(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each column's mean and standard deviation, in float64. A constant column gets a deviation of 1."""
@@ -21,3 +24,11 @@ def standardize(x: np.ndarray) -> np.ndarray:
     z = x - mean.astype(x.dtype)
     z /= sd.astype(x.dtype)
     return z
+
+
+def observed_moments(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each column's mean and standard deviation over its known values. A constant column's is 0."""
+    known = ~np.isnan(x)
+    count = np.where(known.any(axis=0), known.sum(axis=0), np.nan)
+    mean = x.sum(axis=0, dtype=np.float64, where=known) / count
+    return mean, np.sqrt(np.sum((x - mean) ** 2, axis=0, where=known) / count)

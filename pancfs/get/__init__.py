@@ -3,7 +3,8 @@
 import pandas as pd
 from anndata import AnnData
 
-from pancfs.core.results import table
+from pancfs.core.results import stored, table
+from pancfs.signature.model import Signature
 
 
 def cox(adata: AnnData, key: str = "cox") -> pd.DataFrame:
@@ -49,3 +50,27 @@ def cohort_check(adata: AnnData, key: str = "cohort_check") -> pd.DataFrame:
 def ranking(adata: AnnData, key: str = "ranking") -> pd.DataFrame:
     """The genes of ``tl.select`` or ``tl.signature``, best first."""
     return table(adata, key, "pf.tl.select or pf.tl.signature")
+
+
+def signature(adata: AnnData, key: str = "signature") -> Signature:
+    """The signature of ``tl.signature``."""
+    return Signature.from_json(stored(adata, key, "pf.tl.signature")["json"], f"uns[{key!r}]")
+
+
+def stand_ins(adata: AnnData, key: str = "signature") -> pd.DataFrame:
+    """For each ``gene`` of the signature, each ``stand_in`` that could replace it, and their ``correlation``."""
+    return table(adata, key, "pf.tl.signature", "stand_ins")
+
+
+def validation(adata: AnnData, key: str = "validation") -> pd.DataFrame:
+    """The figures of ``tl.validate``: ``method``, ``cohort``, ``metric``, ``estimate``, ``low``, ``high``, ``note``.
+
+    ``cohort`` is "held-out", "apparent" or another cohort's name. A figure that the data can't give is NaN,
+    and its ``note`` says why.
+    """
+    return table(adata, key, "pf.tl.validate")
+
+
+def differences(adata: AnnData, key: str = "validation") -> pd.DataFrame:
+    """The paired difference in C between each ``method`` and ``rival``. Above 0, the method is better."""
+    return table(adata, key, "pf.tl.validate", "differences")

@@ -32,6 +32,8 @@ class Selector(SelectorMixin, BaseEstimator):
 
     #: The R packages that a fit calls.
     r_packages: ClassVar[tuple[str, ...]] = ()
+    #: Whether a fit is quick enough to be repeated inside each validation fold by default.
+    quick: ClassVar[bool] = False
     #: Cheaper settings that replace the defaults inside validation folds. The result states them.
     fold_settings: ClassVar[dict[str, Any]] = {}
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pancfs.core.outcomes import Survival
+from pancfs.core.scaling import moments
 from pancfs.survival.risk_sets import RiskSets
 
 _MOST_STEPS = 40
@@ -83,6 +84,12 @@ def fit_cox(x: np.ndarray, outcome: Survival, *, ridge: float = 0.0) -> CoxFit:
     cov = (vectors / values) @ vectors.T / np.outer(scale, scale)
     converged = bool(settled and known.all())
     return CoxFit(coef / scale, np.sqrt(np.diag(cov)), cov, current.value, null.value, converged)
+
+
+def ridge_cox(x: np.ndarray, outcome: Survival) -> np.ndarray:
+    """Coefficients that are always finite: each log hazard ratio per SD has a standard normal prior."""
+    sd = moments(x)[1]
+    return fit_cox(x / sd, outcome, ridge=1.0).coef / sd
 
 
 def _climb(

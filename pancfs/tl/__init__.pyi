@@ -5,8 +5,8 @@ from ._dmp import dmp as dmp
 from ._enrich import enrich as enrich
 from ._key_genes import key_genes as key_genes
 from ._km_scan import km_scan as km_scan
+from ._score import score as score
 from ._select import select as select
-from ._signature import score as score
 from ._signature import signature as signature
 from ._table_one import table_one as table_one
 from ._validate import validate as validate

@@ -1,0 +1,72 @@
+"""From a fitted selector to a few genes and their coefficients.
+
+Each builder takes the selector, its training data and the most genes wanted. It returns their columns, and
+their coefficients on the log scale.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from pancfs.core.outcomes import Classes, Survival
+from pancfs.core.scaling import moments, standardize
+from pancfs.survival.stepwise import CANDIDATES, stepwise_cox
+
+Terms = tuple[np.ndarray, np.ndarray]
+Builder = Callable[[Any, np.ndarray, Any, int], Terms]
+
+CANDIDATES_PER_GENE = 6
+#: Added to the diagonal of the candidates' correlations, for a gene of median spread.
+DISTIL_RIDGE = 0.6
+
+
+def distil(selector: Any, x: np.ndarray, outcome: Survival, n_genes: int) -> Terms:
+    """Greedy forward ridge regression of the teacher's output on the ranking's best genes.
+
+    The teacher is far less noisy than the survival times. The ridge spreads weight over genes that agree,
+    and weighs less on well-measured ones.
+    """
+    candidates = selector.order_[: CANDIDATES_PER_GENE * max(n_genes, 10)]
+    candidates = candidates[selector.scores_[candidates] > 0]
+    z = standardize(x[:, candidates].astype(np.float64))
+    ridge = DISTIL_RIDGE / selector.table_["spread"].to_numpy()[candidates]
+    gram = z.T @ z / len(z) + np.diag(ridge)
+    target = selector.teacher_[:, 0] @ z / len(z)
+    left, unexplained = gram.copy(), target.copy()
+    chosen: list[int] = []
+    for _ in range(min(n_genes, len(candidates))):
+        gain = unexplained**2 / np.maximum(np.diag(left), 1e-12)
+        gain[chosen] = -1
+        best = int(gain.argmax())
+        chosen.append(best)
+        swept = left[best] / left[best, best]
+        unexplained -= swept * unexplained[best]
+        left -= np.outer(swept, left[best])
+    weights = np.linalg.solve(gram[np.ix_(chosen, chosen)], target[chosen])
+    return candidates[chosen], weights / selector.sd_[candidates[chosen]]
+
+
+def stepwise(selector: Any, x: np.ndarray, outcome: Survival, n_genes: int) -> Terms:
+    """The papers' way: the top 200, univariate Cox, forward stepwise, multivariable Cox."""
+    candidates = selector.order_[:CANDIDATES]
+    columns, coefficients = stepwise_cox(x[:, candidates], outcome, most=n_genes)
+    return candidates[columns], coefficients
+
+
+def own(selector: Any, x: np.ndarray, outcome: Any, n_genes: int) -> Terms:
+    """The selector's own coefficients, for its best genes."""
+    used = np.reshape(selector.coef_, (x.shape[1], -1)).any(axis=1)
+    columns = selector.order_[used[selector.order_]][:n_genes]
+    return columns, selector.coef_[columns]
+
+
+def logistic(selector: Any, x: np.ndarray, outcome: Classes, n_genes: int) -> Terms:
+    """For class labels: ridge logistic regression on the best genes."""
+    from sklearn.linear_model import LogisticRegression
+
+    columns = selector.order_[:n_genes]
+    values = x[:, columns].astype(np.float64)
+    weights = LogisticRegression(max_iter=1000).fit(standardize(values), outcome.codes).coef_
+    coefficients = (weights / moments(values)[1]).T
+    return columns, coefficients[:, 0] if len(outcome.names) == 2 else coefficients

@@ -1,0 +1,92 @@
+"""The signature file. A change to its layout takes a new version, and a migration in ``decode``."""
+
+import json
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pancfs.core.errors import InputError
+from pancfs.core.normalization import Normalization
+from pancfs.core.units import UNITS
+from pancfs.signature.linear import Calibration, RiskModel
+
+FORMAT, VERSION = "pancfs-signature", 1
+_PROVENANCE = ("method", "settings", "seed", "patients", "events", "versions")
+
+
+def encode(parts: dict[str, Any]) -> str:
+    """A signature's attributes as JSON, one top-level field a line, the long ones last."""
+    model, calibration, anchors = parts["model"], parts["calibration"], parts["anchors"]
+    normalization: Normalization = parts["normalization"]
+    library = normalization.library
+    fields = {
+        "format": FORMAT,
+        "format_version": VERSION,
+        "genes": model.genes,
+        "coefficients": model.coefficients,
+        "cutoff": model.cutoff,
+        **{name: parts[name] for name in _PROVENANCE},
+        "training": {"mean": model.mean, "sd": model.sd, "risk_mean": model.centre, "risk_sd": model.spread},
+        "slope": calibration.slope,
+        "baseline_hazard": {
+            "longest": calibration.longest,
+            "days": calibration.times,
+            "cumulative": calibration.hazard,
+        },
+        "preprocessing": {
+            "units": normalization.units,
+            "pooled": normalization.pooled,
+            "anchors": {"genes": anchors.index, "mean": anchors["mean"], "sd": anchors["sd"]},
+            "library": None
+            if library is None
+            else {gene: float(f"{it:.3g}") for gene, it in library.items()},
+        },
+    }
+    lines = (f'  "{name}": {to_json(value)}' for name, value in fields.items())
+    return "{\n" + ",\n".join(lines) + "\n}\n"
+
+
+def to_json(value: Any) -> str:
+    return json.dumps(value, default=lambda array: array.tolist(), allow_nan=False, ensure_ascii=False)
+
+
+def decode(text: str | bytes, source: str) -> dict[str, Any]:
+    """A signature's attributes from JSON."""
+    try:
+        fields = json.loads(text)
+        if fields["format"] != FORMAT:
+            raise ValueError(f"its format is {fields['format']!r}")
+        if fields["format_version"] > VERSION:
+            raise ValueError(f"its format version {fields['format_version']} needs a newer pancfs")
+        return _parts(fields)
+    except (ValueError, KeyError, TypeError) as error:
+        reason = f"it lacks the field {error}" if isinstance(error, KeyError) else error
+        raise InputError(f"{source} can't be read as a pancfs signature: {reason}.") from error
+
+
+def _parts(fields: dict[str, Any]) -> dict[str, Any]:
+    training, hazard, steps = fields["training"], fields["baseline_hazard"], fields["preprocessing"]
+    genes = pd.Index(fields["genes"], dtype=object, name="gene")
+    coefficients, mean, sd = _numbers(len(genes), fields["coefficients"], training["mean"], training["sd"])
+    cutoff, centre, spread, slope, longest = _numbers(
+        5, [fields["cutoff"], training["risk_mean"], training["risk_sd"], fields["slope"], hazard["longest"]]
+    )[0].tolist()
+    days, cumulative = _numbers(len(hazard["days"]), hazard["days"], hazard["cumulative"])
+    if steps["units"] not in UNITS:
+        raise ValueError(f"its units are {steps['units']!r}")
+    library = None if steps["library"] is None else pd.Series(steps["library"], dtype=float)
+    return {
+        "model": RiskModel(genes, coefficients, mean, sd, cutoff, centre, spread),
+        "calibration": Calibration(slope, days, cumulative, longest),
+        "normalization": Normalization(steps["units"], library, steps["pooled"]),
+        "anchors": pd.DataFrame(steps["anchors"]).set_index("genes"),
+        **{name: fields[name] for name in _PROVENANCE},
+    }
+
+
+def _numbers(length: int, *lists: Any) -> list[np.ndarray]:
+    arrays = [np.asarray(values, dtype=float) for values in lists]
+    if any(array.shape != (length,) or not np.isfinite(array).all() for array in arrays):
+        raise ValueError("a number is missing, or its lists differ in length")
+    return arrays

@@ -1,0 +1,130 @@
+"""The signature that users keep: it scores new patients with neither TensorFlow nor R."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from pancfs.core.errors import InputError
+from pancfs.core.files import PathLike, atomic_file
+from pancfs.core.normalization import Normalization
+from pancfs.core.outcomes import DAYS_PER_YEAR
+from pancfs.signature import file, new_data
+from pancfs.signature.linear import Calibration, RiskModel
+from pancfs.signature.new_data import Rescale
+
+YEARS = (1, 3, 5)
+SCALES = {
+    "counts": "log2(CPM + 1)",
+    "linear": "log2(x + 1)",
+    "log": "log2",
+    "zscore": "z-score",
+    "beta": "beta",
+}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Signature:
+    """A few genes, a risk formula, a cut-off and a baseline hazard.
+
+    New data may be an AnnData, a DataFrame of samples × genes, or one patient's Series or dict, in the
+    units that the signature was fitted on. Data on another scale are refused, unless ``rescale="cohort"``
+    moves each gene from its mean and deviation in the new cohort to those in training.
+    """
+
+    model: RiskModel
+    calibration: Calibration
+    normalization: Normalization
+    anchors: pd.DataFrame
+    method: str
+    settings: dict[str, Any]
+    seed: int
+    patients: int
+    events: int
+    versions: dict[str, str]
+
+    @property
+    def genes(self) -> list[str]:
+        return self.model.genes.tolist()
+
+    @property
+    def coefficients(self) -> pd.Series:
+        """Each gene's weight per unit of log2 expression."""
+        return pd.Series(self.model.coefficients, self.model.genes.rename("gene"), name="coefficient")
+
+    @property
+    def cutoff(self) -> float:
+        """The training patients' median risk. A risk above it is high."""
+        return self.model.cutoff
+
+    @property
+    def usable(self) -> bool:
+        """False where the risk did not go with worse survival out of fold: there is no usable signal."""
+        return self.calibration.slope > 0 and bool(self.genes)
+
+    def formula(self) -> str:
+        """The risk score, with coefficients to four significant digits."""
+        terms = "".join(
+            f" {'-' if it < 0 else '+'} {abs(it):.4g} × {gene}" for gene, it in self.coefficients.items()
+        )
+        return "risk =" + (terms.removeprefix(" +") or " 0 (no gene was selected)")
+
+    def __repr__(self) -> str:
+        lines = [
+            f"Signature of {len(self.genes)} genes ({self.method}; {self.patients} patients, {self.events} events)",
+            self.formula(),
+            f"Expression is {SCALES[self.normalization.units]}. A risk above {self.cutoff:.4g} is high.",
+        ]
+        return "\n".join(
+            lines + ["No usable signal: every patient gets the same survival."] * (not self.usable)
+        )
+
+    def predict(self, data: Any, *, rescale: Rescale = None, layer: str | None = None) -> pd.Series:
+        """Each sample's risk. Higher means worse."""
+        adata = new_data.as_anndata(data)
+        if rescale not in (None, "cohort"):
+            raise InputError(f'rescale must be "cohort" or left out, not {rescale!r}.')
+        if rescale:
+            values = new_data.rescaled(adata, self.model, layer)
+        else:
+            values = new_data.frozen(adata, self.model, self.normalization, self.anchors, layer)
+        return pd.Series(self.model.risk(values), adata.obs_names.rename("sample"), name="risk")
+
+    def score(
+        self, data: Any, *, rescale: Rescale = None, layer: str | None = None, years: Sequence[float] = YEARS
+    ) -> pd.DataFrame:
+        """Each sample's ``risk``, ``risk_group`` and chance of no event by each of ``years`` (``survival_1y``).
+
+        A chance past the training cohort's longest follow-up is NaN.
+        """
+        risk = self.predict(data, rescale=rescale, layer=layer)
+        horizons = np.atleast_1d(np.asarray(years, dtype=float))
+        if not (horizons >= 0).all():
+            raise InputError(f"years must be numbers from 0 up, not {years!r}.")
+        chances = self.calibration.survival(
+            self.model.standardized(risk.to_numpy()), horizons * DAYS_PER_YEAR
+        )
+        return risk.to_frame().assign(
+            risk_group=pd.Categorical.from_codes((risk > self.cutoff).astype(int), ["low", "high"]),
+            **{f"survival_{year:g}y": chance for year, chance in zip(horizons, chances.T, strict=True)},
+        )
+
+    def to_json(self) -> str:
+        return file.encode(vars(self))
+
+    @classmethod
+    def from_json(cls, text: str | bytes, source: str = "The text") -> Self:
+        return cls(**file.decode(text, source))
+
+    def save(self, path: PathLike, *, overwrite: bool = False) -> None:
+        """Write the signature as one JSON file."""
+        with atomic_file(path, overwrite=overwrite) as draft:
+            draft.write_text(self.to_json(), encoding="utf-8")
+
+    @classmethod
+    def load(cls, path: PathLike) -> Self:
+        """Read a file written by ``save``, by this or any earlier release."""
+        return cls.from_json(Path(path).expanduser().read_bytes(), str(path))

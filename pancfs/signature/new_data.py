@@ -1,0 +1,138 @@
+"""New samples, brought to a signature's training scale, or refused."""
+
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+
+from pancfs.core.cohort import Cohort
+from pancfs.core.eligibility import NORMAL
+from pancfs.core.errors import InputError, some, warn
+from pancfs.core.genes import match_genes
+from pancfs.core.normalization import Normalization, dense, library_sizes, log_cpm, log_values
+from pancfs.core.samples import tissue_rank
+from pancfs.core.scaling import FEWEST_TO_RESCALE, observed_moments
+from pancfs.core.units import DESCRIPTIONS, units_of
+from pancfs.signature.linear import RiskModel
+
+Rescale = Literal["cohort"] | None
+N_ANCHORS = 50
+#: New counts must cover genes that held this share of the training reads.
+LEAST_LIBRARY = 0.99
+_RESCALE = (
+    f"For {FEWEST_TO_RESCALE} or more samples from another platform or pipeline, "
+    'pass rescale="cohort" (--rescale cohort).'
+)
+
+
+def anchors_of(cohort: Cohort) -> pd.DataFrame:
+    """The ``mean`` and ``sd`` of some well-expressed genes, by which data on another scale are recognised."""
+    columns = np.unique(np.linspace(0, len(cohort.genes) - 1, 2 * N_ANCHORS).astype(int))
+    mean, sd = observed_moments(cohort.values[:, columns])
+    table = pd.DataFrame({"mean": mean, "sd": sd}, cohort.genes[columns])
+    return table[table["sd"] > 0].nlargest(N_ANCHORS, "mean")
+
+
+def as_anndata(data: Any) -> AnnData:
+    """An AnnData as it is; a samples × genes DataFrame; one patient's Series or dict."""
+    if isinstance(data, dict | pd.Series):
+        data = pd.Series(data).to_frame(getattr(data, "name", None) or "patient").T
+    if isinstance(data, pd.DataFrame):
+        numbers = data.infer_objects().select_dtypes("number")
+        obs, var = (pd.DataFrame(index=names.astype(str)) for names in (data.index, numbers.columns))
+        return AnnData(numbers.to_numpy(np.float32, na_value=np.nan), obs=obs, var=var)
+    if not isinstance(data, AnnData):
+        raise InputError(
+            f"Give an AnnData, a DataFrame or a Series that names the genes, not {type(data).__name__}."
+        )
+    return data
+
+
+def gene_columns(values: np.ndarray, names: pd.Index, samples: pd.Index, genes: pd.Index) -> np.ndarray:
+    """The columns of ``values`` for a signature's genes. None may be absent."""
+    columns = match_genes(genes, names)
+    absent = columns < 0
+    if not absent.any():
+        absent = np.isnan(values[:, columns]).all(axis=0)
+    if absent.any():
+        raise InputError(
+            f"The data lack {absent.sum()} of the signature's {len(genes)} genes, or hold them twice: "
+            f"{some(genes[absent], 10)}. Fit the signature with measurable_in=[these data] (--external)."
+        )
+    chosen = values[:, columns].astype(np.float64)
+    if (gaps := np.isnan(chosen)).any():
+        if (empty := gaps.mean(axis=1) > 0.5).any():
+            raise InputError(f"These samples lack most of the signature's genes: {some(samples[empty])}.")
+        warn(f"{gaps.sum()} missing values of {some(genes[gaps.any(axis=0)])} count as the training mean.")
+    return chosen
+
+
+def rescaled(adata: AnnData, model: RiskModel, layer: str | None) -> np.ndarray:
+    """The model's genes, scaled by this cohort's own tumours."""
+    values = gene_columns(log_values(adata, layer)[0], adata.var_names, adata.obs_names, model.genes)
+    tumours = tissue_rank(adata.obs) != NORMAL
+    if tumours.sum() < FEWEST_TO_RESCALE:
+        raise InputError(
+            f'rescale="cohort" needs at least {FEWEST_TO_RESCALE} tumour samples, and there are {tumours.sum()}.'
+        )
+    return rescale(values, values[tumours], model)
+
+
+def rescale(values: np.ndarray, reference: np.ndarray, model: RiskModel) -> np.ndarray:
+    """Move each gene from its mean and deviation in ``reference`` to those in training."""
+    mean, sd = observed_moments(reference)
+    if (flat := ~(sd > 0)).any():
+        raise InputError(
+            f"These genes of the signature don't vary in the new cohort: {some(model.genes[flat])}."
+        )
+    return (values - mean) / sd * model.sd + model.mean
+
+
+def frozen(
+    adata: AnnData, model: RiskModel, trained: Normalization, anchors: pd.DataFrame, layer: str | None
+) -> np.ndarray:
+    """The model's genes under the training normalisation, which needs one sample alone."""
+    if trained.pooled:
+        raise InputError(f"The signature was fitted on several cohorts, so it has no fixed scale. {_RESCALE}")
+    values, found = log_values(adata, layer)
+    if found.library is not None:
+        if trained.library is None:
+            raise InputError(
+                f"The data are read counts, but the signature was fitted on {DESCRIPTIONS[trained.units]}. "
+                f"Give those (units= or --units says that whole numbers are not counts). {_RESCALE}"
+            )
+        values = _same_library(adata, values, found.library, trained.library, layer)
+    chosen = gene_columns(values, adata.var_names, adata.obs_names, model.genes)
+
+    columns = match_genes(anchors.index, adata.var_names)
+    known = anchors[columns >= 0]
+    z = (np.hstack([chosen, values[:, columns[columns >= 0]]]) - np.r_[model.mean, known["mean"]]) / np.r_[
+        model.sd, known["sd"]
+    ]
+    shifts = np.abs(observed_moments(z)[0])
+    if len(shifts) and (shift := np.nanmedian(shifts)) > 1 + 2 / np.sqrt(len(z)):
+        raise InputError(
+            f"The data are not on the signature's scale: a typical gene is {shift:.1f} standard deviations "
+            f"from its training mean. It was fitted on {DESCRIPTIONS[trained.units]}, and these look like "
+            f"{DESCRIPTIONS[found.units]}. {_RESCALE}"
+        )
+    return chosen
+
+
+def _same_library(
+    adata: AnnData, values: np.ndarray, found: pd.Series, trained: pd.Series, layer: str | None
+) -> np.ndarray:
+    """log2(CPM + 1) over the genes that were counted in training. CPM depends on which those are."""
+    if found.index.equals(trained.index):
+        return values
+    counts = dense(adata, layer)
+    if units_of(adata, counts, layer) != "counts":
+        counts = dense(adata, "counts")
+    columns = match_genes(trained.index, adata.var_names)
+    if (covered := trained[columns >= 0].sum() / trained.sum()) < LEAST_LIBRARY:
+        raise InputError(
+            f"The counts cover {(columns >= 0).sum():,} of the {len(trained):,} genes counted in training, with "
+            f"{covered:.1%} of the reads. On a targeted panel or another annotation, every risk would shift. {_RESCALE}"
+        )
+    return log_cpm(counts, library_sizes(counts[:, columns[columns >= 0]], adata.obs_names) / covered)

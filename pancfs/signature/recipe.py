@@ -1,0 +1,200 @@
+"""The one chain that every method follows: normalise, filter, rank the genes, build, calibrate."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from importlib.metadata import version
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+from sklearn.base import BaseEstimator, clone
+
+import pancfs
+from pancfs import rbridge
+from pancfs.core.cohort import Cohort, unpack
+from pancfs.core.errors import InputError, some
+from pancfs.core.filtering import usable_genes
+from pancfs.core.folds import Fold, random_folds
+from pancfs.core.outcomes import Survival
+from pancfs.core.parallel import spread
+from pancfs.core.seeds import derive_seed
+from pancfs.selectors.base import Selector
+from pancfs.signature import builders
+from pancfs.signature.linear import Calibration, RiskModel
+from pancfs.signature.methods import method_named
+from pancfs.signature.model import Signature
+from pancfs.signature.new_data import anchors_of
+from pancfs.survival.concordance import harrell_c
+from pancfs.survival.cox import baseline_hazard, fit_cox
+
+DEFAULT_SIZE = 10
+#: The signature sizes that ``n_genes="auto"`` and the size curve try.
+SIZES = (1, 2, 3, 5, 7, 10, 15, 20, 30)
+#: ``n_genes="auto"`` takes the smallest size whose inner C is this close to the best.
+SIZE_TOLERANCE = 0.005
+Size = int | Literal["auto"] | None
+
+
+class Recipe(BaseEstimator):
+    """Everything that turns a cohort into a signature. Validation refits a clone of it in each fold.
+
+    Parameters
+    ----------
+    method
+        ``gated``, ``selection_layer``, ``wavelet_cnn``, ``swt_cnn``, ``lasso``, ``univariate`` or ``gene_list``.
+    n_genes
+        The most genes in the signature, or ``"auto"`` to choose by inner cross-validation. The default is 10,
+        except that ``lasso`` and ``gene_list`` keep all of theirs.
+    settings
+        Arguments for the method's selector.
+    calibrate
+        Fit survival probabilities on five inner folds. A ``Signature`` needs that.
+    sizes
+        Further sizes to build from the same ranking, into ``path_``.
+
+    Attributes
+    ----------
+    signature_
+        The result, for survival.
+    selector_, model_, calibration_
+        Its parts.
+    out_of_fold_
+        Each training patient's standardised risk, from the inner fold that left them out.
+    flow_
+        The samples and genes that were left out.
+    """
+
+    def __init__(
+        self,
+        method: str = "gated",
+        *,
+        n_genes: Size = None,
+        seed: int = 0,
+        settings: Mapping[str, Any] | None = None,
+        calibrate: bool = True,
+        sizes: Sequence[int] = (),
+    ) -> None:
+        self.method = method
+        self.n_genes = n_genes
+        self.seed = seed
+        self.settings = settings
+        self.calibrate = calibrate
+        self.sizes = sizes
+
+    def selector(self) -> Selector:
+        """A new selector, once the settings and the R packages that it needs have been checked."""
+        kind = method_named(self.method).selector_class
+        known = kind().get_params().keys() - {"n_genes", "seed"}
+        if unknown := dict(self.settings or {}).keys() - known:
+            raise InputError(
+                f"{self.method} has no setting {some(sorted(unknown))}. "
+                f"Its settings are: {some(sorted(known), 30) or 'none'}."
+            )
+        if self.n_genes not in (None, "auto") and not (
+            isinstance(self.n_genes, int | np.integer) and self.n_genes > 0
+        ):
+            raise InputError(f"n_genes must be a whole number from 1 up, or 'auto', not {self.n_genes!r}.")
+        if kind.r_packages:
+            rbridge.require(*kind.r_packages, purpose=f"The method {self.method}")
+        size = DEFAULT_SIZE if self.n_genes in (None, "auto") else self.n_genes
+        return kind(n_genes=size, seed=self.seed, **(self.settings or {}))
+
+    def for_fold(self, *identity: str | int, **changes: Any) -> "Recipe":
+        """An unfitted copy with its own seed, and the method's cheaper settings where the user gave none."""
+        settings = {**method_named(self.method).selector_class.fold_settings, **(self.settings or {})}
+        return clone(self).set_params(seed=derive_seed(self.seed, *identity), settings=settings, **changes)
+
+    def fit(self, X: AnnData | Cohort, y: None = None) -> Self:
+        """Fit on an AnnData with ``obs["time"]`` and ``obs["event"]``, in any units."""
+        cohort = X if isinstance(X, Cohort) else unpack(X)
+        survival = isinstance(cohort.outcome, Survival)
+        if self.n_genes == "auto" and not survival:
+            raise InputError("n_genes='auto' needs survival. For class labels, give a number.")
+        builder = method_named(self.method).builder
+        size: Any = self.n_genes or (len(cohort.genes) if builder is builders.own else DEFAULT_SIZE)
+        if not survival and builder is not builders.own:
+            builder = builders.logistic
+
+        self.selector_ = self.selector()
+        columns, x, steps = usable_genes(cohort)
+        self.flow_ = [*cohort.flow, *steps]
+        self.selector_.fit_arrays(x, cohort.genes[columns], cohort.outcome, cohort.patients)
+        if survival and (self.calibrate or size == "auto"):
+            size = self._fit_inner_folds(cohort, size)
+
+        def build(n_genes: int) -> RiskModel:
+            chosen, coefficients = builder(self.selector_, x, cohort.outcome, n_genes)
+            return RiskModel.trained_on(x[:, chosen], self.selector_.genes_[chosen], coefficients)
+
+        self.model_ = build(size)
+        self.path_ = {n_genes: build(n_genes) for n_genes in self.sizes}
+        if survival and self.calibrate:
+            self.signature_ = self._signature(cohort)
+        return self
+
+    def predict(self, X: AnnData) -> pd.Series:
+        """The risk of each sample of an AnnData on the training scale. Higher means worse."""
+        return self.signature_.predict(X)
+
+    def ranking(self) -> pd.DataFrame:
+        """The genes that passed the filter, best first."""
+        table = self.selector_.table_.iloc[self.selector_.order_]
+        return table.assign(rank=np.arange(1, len(table) + 1)).rename_axis("gene")
+
+    def _signature(self, cohort: Cohort) -> Signature:
+        return Signature(
+            model=self.model_,
+            calibration=self.calibration_,
+            normalization=cohort.normalization,
+            anchors=anchors_of(cohort),
+            method=self.method,
+            settings={**self.selector_.get_params(), "n_genes": self.n_genes},
+            seed=self.seed,
+            patients=len(cohort),
+            events=int(cohort.survival.event.sum()),
+            versions=_versions(),
+        )
+
+    def _fit_inner_folds(self, cohort: Cohort, size: Any) -> int:
+        folds = random_folds(cohort, derive_seed(self.seed, "inner"), n_repeats=1)
+        inner = clone(self).set_params(calibrate=False, sizes=())
+        if size == "auto":
+            inner.set_params(n_genes=None, sizes=SIZES)
+        scores = spread(_inner_scores, (inner, cohort), folds, "Calibrating")
+        if size == "auto":
+            c = (
+                pd.DataFrame(
+                    {n: harrell_c(score[n], cohort.survival[fold.test]).value for n in SIZES}
+                    for fold, score in zip(folds, scores, strict=True)
+                )
+                .mean()
+                .fillna(0.5)
+            )
+            size = int(c.index[c >= c.max() - SIZE_TOLERANCE][0])
+        self.out_of_fold_ = np.empty(len(cohort))
+        for fold, score in zip(folds, scores, strict=True):
+            self.out_of_fold_[fold.test] = score.get(size, score[0])
+        self.calibration_ = calibration(self.out_of_fold_, cohort.survival)
+        return size
+
+
+def _inner_scores(shared: tuple[Recipe, Cohort], fold: Fold) -> dict[int, np.ndarray]:
+    """The test patients' standardised risk at each size of the path, and at the recipe's own under 0."""
+    recipe, cohort = shared
+    fitted = recipe.for_fold("inner", fold.number).fit(cohort[fold.train])
+    return {
+        size: model.standardized(model.risk(cohort.of_genes(model.genes)[fold.test]))
+        for size, model in {0: fitted.model_, **fitted.path_}.items()
+    }
+
+
+def calibration(out_of_fold: np.ndarray, outcome: Survival) -> Calibration:
+    """The Cox slope of out-of-fold scores, clipped at 0, and the baseline hazard that goes with it."""
+    slope = max(0.0, float(fit_cox(out_of_fold, outcome, ridge=0.01).coef[0]))
+    return Calibration(slope, *baseline_hazard(slope * out_of_fold, outcome), float(outcome.time.max()))
+
+
+@cache
+def _versions() -> dict[str, str]:
+    return {"pancfs": pancfs.__version__, **{name: version(name) for name in ("numpy", "tensorflow")}}

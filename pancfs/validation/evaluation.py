@@ -1,0 +1,83 @@
+"""One validation from start to end: the recipe and its rivals, in folds, on other cohorts and against chance."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+from sklearn.base import clone
+
+from pancfs.core.cohort import Cohort
+from pancfs.core.folds import Fold
+from pancfs.core.parallel import spread
+from pancfs.signature.linear import Calibration, RiskModel
+from pancfs.signature.recipe import Recipe
+from pancfs.validation import nulls
+from pancfs.validation.crossval import Job, cross_validate, stack
+from pancfs.validation.external import external_predictions
+from pancfs.validation.metrics import discrimination
+from pancfs.validation.predictions import APPARENT, HELD_OUT, predictions
+from pancfs.validation.summary import Summary
+
+Final = tuple[RiskModel, Calibration | None]
+
+
+def final_models(recipes: Mapping[str, Recipe], cohort: Cohort) -> dict[str, Final]:
+    """Each recipe, fitted on all the patients."""
+    if len(recipes) == 1:  # so that its own trials can be spread
+        return {name: _final(cohort, recipe) for name, recipe in recipes.items()}
+    return dict(zip(recipes, spread(_final, cohort, list(recipes.values()), "Fitting"), strict=True))
+
+
+def _final(cohort: Cohort, recipe: Recipe) -> Final:
+    fitted = clone(recipe).set_params(sizes=()).fit(cohort)
+    return fitted.model_, getattr(fitted, "calibration_", None)
+
+
+def evaluate(
+    jobs: Sequence[Job],
+    finals: Mapping[str, Final],
+    cohort: Cohort,
+    folds: list[Fold],
+    *,
+    external: Mapping[str, Cohort],
+    left_out: Sequence[str],
+    n_random: int,
+    n_permutations: int,
+    seed: int,
+) -> dict[str, Any]:
+    """The tables of a validation. The first job is the recipe under test, and the others are its rivals."""
+    tables = []
+    for method, (model, calibration) in finals.items():
+        each = {name: external_predictions(other, model, calibration) for name, other in external.items()}
+        each[APPARENT] = predictions(cohort, model, cohort.of_genes(model.genes))
+        tables += [rows.assign(method=method, cohort=name, repeat=0, fold=0) for name, rows in each.items()]
+    held = cross_validate(jobs, cohort, folds)
+    scores = stack([held.scores.assign(cohort=HELD_OUT), *tables])
+    summary = Summary(scores, folds, left_out, seed)
+
+    ours = jobs[0]
+    pairs = [(ours.name, job.name) for job in jobs[1:]]
+    if ours.covariates:
+        pairs += [(ours.name, "clinical"), ("combined", "clinical"), ("combined", ours.name)]
+    draws = {}
+    if n_random:
+        size = len(finals[ours.name][0].genes) or 10
+        draws["random_genes"] = nulls.random_signatures(cohort, folds, size=size, count=n_random, seed=seed)
+    if n_permutations:
+        draws["permutations"] = nulls.permuted_recipes(
+            ours.recipe, cohort, folds, count=n_permutations, seed=seed
+        )
+    by_fold = held.scores[held.scores["method"] == ours.name].groupby("fold")
+    observed = pd.Series([discrimination(rows) for _, rows in by_fold]).mean()
+    return {
+        "table": summary.figures(),
+        "differences": summary.differences(pairs),
+        "scores": scores,
+        "chosen": held.chosen,
+        "sizes": summary.by_size(held.sizes),
+        "genes": stack([pd.DataFrame({"method": name, "gene": it[0].genes}) for name, it in finals.items()]),
+        "nulls": {
+            name: {"observed": observed, "draws": values, "pvalue": nulls.p_value(observed, values)}
+            for name, values in draws.items()
+        },
+    }

@@ -1,0 +1,83 @@
+"""Other cohorts, scored with the coefficients, direction and cut-off frozen."""
+
+from collections.abc import Mapping
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+
+from pancfs.core.cohort import Cohort, unpack
+from pancfs.core.eligibility import NORMAL
+from pancfs.core.errors import InputError, some
+from pancfs.core.filtering import MOST_MISSING
+from pancfs.core.genes import match_genes
+from pancfs.core.normalization import dense
+from pancfs.core.progress import log
+from pancfs.core.samples import tissue_rank
+from pancfs.core.scaling import FEWEST_TO_RESCALE
+from pancfs.signature.linear import Calibration, RiskModel
+from pancfs.signature.new_data import gene_columns, rescale
+from pancfs.validation.cohort_check import shared_patients
+from pancfs.validation.predictions import APPARENT, HELD_OUT, POOLED, predictions
+
+NOT_MEASURED = "not measured in every external cohort"
+
+
+def keep_measurable(cohort: Cohort, others: Any) -> Cohort:
+    """The cohort with only the genes that each other cohort (or gene list) holds, with values that vary."""
+    others = (
+        [others]
+        if isinstance(others, AnnData)
+        else list(others.values() if isinstance(others, Mapping) else others)
+    )
+    if others and all(isinstance(other, str) for other in others):
+        others = [others]
+    keep = np.ones(len(cohort.genes), bool)
+    for other in others:
+        if isinstance(other, AnnData):
+            x = dense(other)[tissue_rank(other.obs) != NORMAL]
+            varies = np.fmax.reduce(x, axis=0, initial=-np.inf) > np.fmin.reduce(x, axis=0, initial=np.inf)
+            other = other.var_names[varies & (np.isnan(x).sum(axis=0) <= MOST_MISSING * len(x))]
+        keep &= match_genes(cohort.genes, pd.Index(list(other))) >= 0
+    if not keep.all():
+        log.info(
+            "Keeping to genes that the other cohorts measure costs %s of %s.",
+            f"{(~keep).sum():,}",
+            f"{len(keep):,}",
+        )
+    return cohort.keeping(keep, NOT_MEASURED)
+
+
+def external_cohorts(training: Cohort, others: Mapping[str, AnnData], **keys: str) -> dict[str, Cohort]:
+    """The other cohorts, once each is known to be large enough and to share no patient with training."""
+    cohorts: dict[str, Cohort] = {}
+    for name, other in others.items():
+        if name in (HELD_OUT, APPARENT, POOLED):
+            raise InputError(f"An external cohort can't be named {name!r}.")
+        try:
+            cohort = unpack(other, **keys)
+        except InputError as error:
+            raise InputError(f"The external cohort {name}: {error}") from error
+        if len(cohort) < FEWEST_TO_RESCALE:
+            raise InputError(
+                f"{name} has {len(cohort)} usable patients; an external cohort needs {FEWEST_TO_RESCALE}."
+            )
+        cohorts[str(name)] = cohort
+    refuse_shared_patients({"the training cohort": training, **cohorts})
+    return cohorts
+
+
+def refuse_shared_patients(cohorts: Mapping[str, Cohort]) -> None:
+    for (first, a), (second, b) in combinations(cohorts.items(), 2):
+        if shared := shared_patients(a, b):
+            raise InputError(
+                f"{len(shared)} patients of {second} are also in {first} ({some(shared)}), so the two are not "
+                "independent. Remove them from one."
+            )
+
+
+def external_predictions(cohort: Cohort, model: RiskModel, calibration: Calibration | None) -> pd.DataFrame:
+    values = gene_columns(cohort.values, cohort.genes, cohort.obs.index, model.genes)
+    return predictions(cohort, model, rescale(values, values, model), calibration)
