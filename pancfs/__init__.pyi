@@ -13,7 +13,7 @@ from .core.outcomes import Survival as Survival
 from .core.parallel import workers as workers
 from .io import read as read
 from .nn.layers import FeatureSelection as FeatureSelection
-from .reporting import report as report
+from .reporting.report import report as report
 from .signature.model import Signature as Signature
 from .signature.recipe import Recipe as Recipe
 

@@ -1,0 +1,1 @@
+"""Whole studies, the report on them and the check of an installation."""
