@@ -43,7 +43,7 @@ def top_counts(
         raise InputError(f"uns[{key!r}] holds no counts. Rank the genes with method='selection_layer'.")
     if n_genes < 1:
         raise InputError(f"n_genes must be 1 or more, not {n_genes!r}.")
-    trials, classes = adata.uns[key]["trials"], adata.uns[key]["classes"]
+    trials, classes = adata.uns[key]["trials"], adata.uns[key]["class_names"]
     height = 1.5 + 0.17 * min(n_genes, len(ranking))
     with panels(len(columns), figsize, save, each=(3.8, height)) as (figure, axes):
         for ax, column in zip(axes, columns, strict=True):

@@ -61,8 +61,9 @@ class TrialCounts:
         return float(ndtr((best[-2:].mean() - best[:-1]) / errors).mean())
 
     def table(self) -> pd.DataFrame:
-        """The score is the count in the longest list, plus a fraction that breaks ties by mean weight."""
-        columns = {"score": self.counts[-1] + rankdata(self.weights) / (len(self.weights) + 1)}
+        """The score is the share of trials in the longest list. Less than one trial's worth breaks ties."""
+        tie_break = rankdata(self.weights) / (len(self.weights) + 1)
+        columns = {"score": (self.counts[-1] + tie_break) / (self.trials + 1)}
         for length, counts in zip(self.top_n, self.counts, strict=True):
             low, high = wilson(counts, self.trials)
             columns |= {f"top_{length}": counts, f"top_{length}_low": low, f"top_{length}_high": high}

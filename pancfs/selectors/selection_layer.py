@@ -58,7 +58,7 @@ class SelectionLayerSelector(Selector):
         Monte-Carlo interval, ``top_N_low`` to ``top_N_high``. A constant gene has 0 throughout.
     details_
         ``trials`` run, their ``mean_epochs``, the expected ``turnover`` of the longest top list under endless
-        trials, the ``classes`` with their ``class_sizes``, and the patients ``left_out``.
+        trials, the ``class_names`` with their ``class_sizes``, and the patients ``left_out``.
     """
 
     fold_settings: ClassVar[dict[str, Any]] = {"trials": 16}
@@ -114,7 +114,7 @@ class SelectionLayerSelector(Selector):
             "trials": counts.trials,
             "mean_epochs": counts.epochs / counts.trials,
             "turnover": counts.turnover(),
-            "classes": list(classes.names),
+            "class_names": list(classes.names),
             "class_sizes": classes.sizes.tolist(),
             "left_out": int((~labelled).sum()),
         }
