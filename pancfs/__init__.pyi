@@ -13,7 +13,11 @@ from .core.outcomes import Survival as Survival
 from .core.parallel import workers as workers
 from .io import read as read
 from .nn.layers import FeatureSelection as FeatureSelection
+from .reporting.doctor import doctor as doctor
 from .reporting.report import report as report
+from .reporting.selection import select as select
+from .reporting.studies import demo as demo
+from .reporting.studies import run as run
 from .signature.model import Signature as Signature
 from .signature.recipe import Recipe as Recipe
 

@@ -28,3 +28,18 @@ def track(items: Iterable[T], total: int, description: str) -> Iterator[T]:
             yield from bar.track(items, total=total, description=description)
     finally:
         _bar_shown.set(False)
+
+
+class _AboveTheBar(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = "Warning: " * (record.levelno >= logging.WARNING)
+        console.print(
+            prefix + record.getMessage(), markup=False, highlight=False, emoji=False, soft_wrap=True
+        )
+
+
+def show_log() -> None:
+    """Print what pancfs is doing, as the command line does."""
+    log.handlers = [_AboveTheBar()]
+    log.setLevel(logging.INFO)
+    log.propagate = False

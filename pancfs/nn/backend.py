@@ -25,4 +25,10 @@ with _native_logs_hidden():
     # Finding the devices and the first compilation each log once more.
     tf.function(tf.negative, jit_compile=True, autograph=False)(tf.constant(0.0))
 
-__all__ = ["tf"]
+__all__ = ["describe", "tf"]
+
+
+def describe() -> str:
+    """TensorFlow's version, and where it trains."""
+    gpus = len(tf.config.list_physical_devices("GPU"))
+    return f"{tf.__version__}, on {'the GPU' if gpus else 'the CPU'}"

@@ -34,7 +34,7 @@ class Selector(SelectorMixin, BaseEstimator):
     r_packages: ClassVar[tuple[str, ...]] = ()
     #: Whether a fit is quick enough to be repeated inside each validation fold by default.
     quick: ClassVar[bool] = False
-    #: Cheaper settings that replace the defaults inside validation folds. The result states them.
+    #: The most trials or repeats inside validation folds. The result states them.
     fold_settings: ClassVar[dict[str, Any]] = {}
 
     n_genes: int

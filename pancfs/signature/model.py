@@ -100,7 +100,10 @@ class Signature:
 
         A chance past the training cohort's longest follow-up is NaN.
         """
-        risk = self.predict(data, rescale=rescale, layer=layer)
+        return self.outlook(self.predict(data, rescale=rescale, layer=layer), years)
+
+    def outlook(self, risk: pd.Series, years: Sequence[float] = YEARS) -> pd.DataFrame:
+        """``score``'s table, for risks that are already known."""
         horizons = np.atleast_1d(np.asarray(years, dtype=float))
         if not (horizons >= 0).all():
             raise InputError(f"years must be numbers from 0 up, not {years!r}.")

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.metadata import version
+from numbers import Integral, Real
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -33,6 +34,11 @@ DEFAULT_SIZE = 10
 SIZES = (1, 2, 3, 5, 7, 10, 15, 20, 30)
 #: ``n_genes="auto"`` takes the smallest size whose inner C is this close to the best.
 SIZE_TOLERANCE = 0.005
+_KINDS: dict[type, tuple[Any, str]] = {
+    bool: (bool | np.bool_, "true or false"),
+    int: (Integral, "a whole number"),
+    float: (Real, "a number"),
+}
 Size = int | Literal["auto"] | None
 
 
@@ -52,6 +58,8 @@ class Recipe(BaseEstimator):
         Fit survival probabilities on five inner folds. A ``Signature`` needs that.
     sizes
         Further sizes to build from the same ranking, into ``path_``.
+    shortcuts
+        Inside folds, hold a costly method's trials or repeats to its ``fold_settings``.
 
     Attributes
     ----------
@@ -74,6 +82,7 @@ class Recipe(BaseEstimator):
         settings: Mapping[str, Any] | None = None,
         calibrate: bool = True,
         sizes: Sequence[int] = (),
+        shortcuts: bool = True,
     ) -> None:
         self.method = method
         self.n_genes = n_genes
@@ -81,16 +90,22 @@ class Recipe(BaseEstimator):
         self.settings = settings
         self.calibrate = calibrate
         self.sizes = sizes
+        self.shortcuts = shortcuts
 
     def selector(self) -> Selector:
         """A new selector, once the settings and the R packages that it needs have been checked."""
         kind = method_named(self.method).selector_class
-        known = kind().get_params().keys() - {"n_genes", "seed"}
+        defaults = kind().get_params()
+        known = defaults.keys() - {"n_genes", "seed"}
         if unknown := dict(self.settings or {}).keys() - known:
             raise InputError(
                 f"{self.method} has no setting {some(sorted(unknown))}. "
                 f"Its settings are: {some(sorted(known), 30) or 'none'}."
             )
+        for name, value in (self.settings or {}).items():
+            wanted = _KINDS.get(type(defaults[name]))
+            if wanted and value is not None and not isinstance(value, wanted[0]):
+                raise InputError(f"{name} must be {wanted[1]}, not {value!r}.")
         if self.n_genes not in (None, "auto") and not (
             isinstance(self.n_genes, int | np.integer) and self.n_genes > 0
         ):
@@ -101,8 +116,11 @@ class Recipe(BaseEstimator):
         return kind(n_genes=size, seed=self.seed, **(self.settings or {}))
 
     def for_fold(self, *identity: str | int, **changes: Any) -> "Recipe":
-        """An unfitted copy with its own seed, and the method's cheaper settings where the user gave none."""
-        settings = {**method_named(self.method).selector_class.fold_settings, **(self.settings or {})}
+        """An unfitted copy with its own seed, for one fold."""
+        settings = dict(self.settings or {})
+        if self.shortcuts:
+            limits = method_named(self.method).selector_class.fold_settings
+            settings |= {name: min(most, settings.get(name, most)) for name, most in limits.items()}
         return clone(self).set_params(seed=derive_seed(self.seed, *identity), settings=settings, **changes)
 
     def fit(self, X: AnnData | Cohort, y: None = None) -> Self:

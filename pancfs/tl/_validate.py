@@ -44,6 +44,7 @@ def validate(
     n_random: int = 0,
     n_permutations: int = 0,
     calibration: bool | None = None,
+    shortcuts: bool = True,
     key: str = "signature",
     method: str | None = None,
     n_genes: Size = None,
@@ -89,6 +90,8 @@ def validate(
     calibration
         Also fit survival probabilities inside each fold, which takes five more fits in each, and give their
         calibration slope and Brier score. On by default for ``gated``, and always with ``covariates``.
+    shortcuts
+        Let a costly method run fewer trials or repeats in each fold; ``params["fold_settings"]`` says how many.
 
     Returns
     -------
@@ -146,7 +149,7 @@ def validate(
 
     quick = recipe.selector().quick
     calibrate = bool(covariates) or (groupby is None and (quick if calibration is None else calibration))
-    recipe.set_params(calibrate=calibrate, sizes=SIZES if quick else ())
+    recipe.set_params(calibrate=calibrate, sizes=SIZES if quick else (), shortcuts=shortcuts)
     rivals, skipped = rivals_of(
         recipe, cohort, None if baselines is None else _names(baselines), gene_lists or {}, seed
     )
@@ -157,7 +160,8 @@ def validate(
         else:
             if saved is not None:
                 warn("The data differ from those of the stored signature, so its recipe is fitted afresh.")
-            finals, saved = final_models({recipe.method: recipe}, cohort), None
+            whole = recipe if groupby is None else recipe.for_fold("all")  # for the apparent AUC alone
+            finals, saved = final_models({recipe.method: whole}, cohort), None
         result = evaluate(
             [Job(recipe.method, recipe, covariates), *(Job(*rival) for rival in rivals.items())],
             finals | final_models(rivals, shared),

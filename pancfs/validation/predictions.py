@@ -17,7 +17,7 @@ def predictions(
 ) -> pd.DataFrame:
     """One row for each patient of ``cohort``, whose values of the model's genes are ``values``.
 
-    Survival gives ``score`` (in training deviations) and ``high`` and, with a calibration, ``log_hazard``
+    Survival gives ``risk``, ``score`` (the risk in training deviations) and ``high`` and, with a calibration, ``log_hazard``
     and the chance of the event by each horizon (``risk_1y``). Class labels give a ``score_0``, ``score_1``,
     … for each class.
     """
@@ -31,7 +31,7 @@ def predictions(
         scores = {f"score_{code}": logit for code, logit in enumerate(logits.T)}
         return pd.DataFrame({**columns, "label": outcome.codes, **scores})
     columns |= {"time": outcome.time, "event": outcome.event, "stratum": outcome.strata}
-    columns |= {"score": score, "high": risk > model.cutoff}
+    columns |= {"risk": risk, "score": score, "high": risk > model.cutoff}
     if calibration is not None:
         chances = 1 - calibration.survival(score, np.array([*HORIZONS.values()]))
         columns |= {"log_hazard": calibration.slope * score}

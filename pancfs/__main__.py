@@ -1,0 +1,3 @@
+from pancfs.cli import main
+
+main()
