@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 import typer
 from typer import Argument, Option
@@ -51,8 +51,9 @@ Time = Annotated[Text, _option("Reading", "The column of the follow-up time.")]
 Event = Annotated[Text, _option("Reading", "The column of the event.")]
 TimeUnit = Annotated[Text, _option("Reading", "days, weeks, months or years.")]
 Units = Annotated[Text, _option("Reading", "counts, linear, log or zscore.")]
+SamplesIn = Annotated[Text, _option("Reading", "rows or columns, if the IDs do not show it.")]
 ReadOthers = Annotated[
-    Texts, _option("Reading", "time, event, time_unit or units, for the other cohorts.", metavar="NAME=VALUE")
+    Texts, _option("Reading", "One of these options, for the other cohorts.", metavar="NAME=VALUE")
 ]
 Jobs = Annotated[int, _option("Workers", "Processes; -1 is one for each core.")]
 Scheduler = Annotated[Text, _option("Workers", "The address of a Dask scheduler.")]
@@ -123,6 +124,7 @@ def run(
     event: Event = None,
     time_unit: TimeUnit = None,
     units: Units = None,
+    samples_in: SamplesIn = None,
     read_others: ReadOthers = None,
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
@@ -162,7 +164,9 @@ def run(
             client=client,
             checkpoint=checkpoint,
             overwrite=force,
-            **_reading(time, event, time_unit, units, read_others),
+            **_reading(
+                read_others, time=time, event=event, time_unit=time_unit, units=units, samples_in=samples_in
+            ),
             **_settings(method, settings, trials=trials, wavelet=wavelet),
         )
     _summarize(adata, out)
@@ -193,6 +197,7 @@ def select(
     event: Event = None,
     time_unit: TimeUnit = None,
     units: Units = None,
+    samples_in: SamplesIn = None,
     read_others: ReadOthers = None,
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
@@ -217,7 +222,9 @@ def select(
             client=client,
             checkpoint=checkpoint,
             overwrite=force,
-            **_reading(time, event, time_unit, units, read_others),
+            **_reading(
+                read_others, time=time, event=event, time_unit=time_unit, units=units, samples_in=samples_in
+            ),
             **_settings(method, settings, trials=trials),
         )
     typer.echo(f"Top genes: {', '.join(pf.get.ranking(adata).index[:n_genes])}")
@@ -231,14 +238,15 @@ def score(
     out: Annotated[Path | None, Option("--out", "-o", help="A file in place of standard output.")] = None,
     rescale: Annotated[Text, Option(help="cohort: for 20 or more samples from another platform.")] = None,
     units: Units = None,
+    samples_in: SamplesIn = None,
     force: Force = False,
 ) -> None:
     """Give new patients a risk score, a risk group and survival probabilities."""
     from pancfs.core.files import atomic_file, to_tsv
 
     model = pf.Signature.load(signature)
-    options: Any = {"units": units}, {"rescale": rescale}
-    text = to_tsv(model.score(pf.read(expression, genes=model.genes, **options[0]), **options[1]))
+    adata = pf.read(expression, genes=model.genes, units=cast(Any, units), samples_in=cast(Any, samples_in))
+    text = to_tsv(model.score(adata, rescale=cast(Any, rescale)))
     if not model.usable:
         log.warning("This signature has no usable signal: every patient gets the same survival.")
     if out is None:
@@ -292,8 +300,7 @@ def _settings(method: str, assignments: Texts, **named: Any) -> dict[str, Any]:
     return settings
 
 
-def _reading(time: Text, event: Text, time_unit: Text, units: Text, others: Texts) -> dict[str, Any]:
-    options = {"time": time, "event": event, "time_unit": time_unit, "units": units}
+def _reading(others: Texts, **options: Text) -> dict[str, Any]:
     read_others = {name.replace("-", "_"): value for name, value in _assignments(others).items()}
     if unknown := read_others.keys() - options.keys():
         raise InputError(f"--read-others takes {', '.join(options)}, not {unknown.pop()}.")

@@ -55,7 +55,7 @@ def random_folds(cohort: Cohort, seed: int, n_repeats: int = N_REPEATS) -> list[
 def require_events(cohort: Cohort) -> None:
     if isinstance(cohort.outcome, Survival) and (events := cohort.outcome.event.sum()) < FEWEST_EVENTS:
         raise InputError(
-            f"Too few events: {events} among {len(cohort)} patients, and {N_FOLDS} folds need {FEWEST_EVENTS}."
+            f"Too few events: {events} in {len(cohort)} patients, and {N_FOLDS} folds need {FEWEST_EVENTS}."
         )
 
 

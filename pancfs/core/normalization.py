@@ -46,7 +46,7 @@ def dense(adata: AnnData, layer: str | None = None) -> np.ndarray:
 
 
 def library_sizes(counts: np.ndarray, samples: pd.Index) -> np.ndarray:
-    sizes = np.sum(counts, axis=1, dtype=np.float64, where=~np.isnan(counts))
+    sizes = np.asarray(np.sum(counts, axis=1, dtype=np.float64, where=~np.isnan(counts)))
     if (sizes <= 0).any():
         raise InputError(f"These samples have no reads: {some(samples[sizes <= 0])}. Remove them.")
     return sizes

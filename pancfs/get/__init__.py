@@ -58,12 +58,12 @@ def signature(adata: AnnData, key: str = "signature") -> Signature:
 
 
 def stand_ins(adata: AnnData, key: str = "signature") -> pd.DataFrame:
-    """For each ``gene`` of the signature, each ``stand_in`` that could replace it, and their ``correlation``."""
+    """For each ``gene`` of the signature, each possible ``stand_in`` and their ``correlation``."""
     return table(adata, key, "pf.tl.signature", "stand_ins")
 
 
 def validation(adata: AnnData, key: str = "validation") -> pd.DataFrame:
-    """The figures of ``tl.validate``: ``method``, ``cohort``, ``metric``, ``estimate``, ``low``, ``high``, ``note``.
+    """``tl.validate``'s figures by ``method``, ``cohort`` and ``metric``: ``estimate``, ``low``, ``high``.
 
     ``cohort`` is "held-out", "apparent" or another cohort's name. A figure that the data can't give is NaN,
     and its ``note`` says why.

@@ -2,28 +2,28 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 from anndata import AnnData
 
-from pancfs.core.errors import InputError
+from pancfs.core.errors import InputError, some
 from pancfs.core.files import PathLike
 from pancfs.core.names import columns_named, header_key
 from pancfs.io import read
 
-Table = PathLike | pd.DataFrame | AnnData
-Other = AnnData | tuple[Table, Any]
-Others = Mapping[str, Other] | Sequence[Other]
+Table: TypeAlias = PathLike | pd.DataFrame | AnnData
+Other: TypeAlias = AnnData | tuple[Table, Any]
+Others: TypeAlias = Mapping[str, Other] | Sequence[Other]
 _GENERIC = ("expression", "counts", "data", "matrix", "expr", "results")
 _RESULTS = ("signature", "ranking", "validation", "cox", "deg", "key_genes", "enrich", "table_one", "km_scan")
 
 
 def load(expression: Table, clinical: Any = None, **options: Any) -> AnnData:
     """``pf.read``, without the results of any earlier study. An AnnData that it made is only copied."""
-    ready = isinstance(expression, AnnData) and "pancfs" in expression.uns
-    if ready and clinical is None and not any(options.values()):
-        adata = expression.to_memory(copy=True)  # type: ignore[union-attr]
+    settled = clinical is None and not any(options.values())
+    if settled and isinstance(expression, AnnData) and "pancfs" in expression.uns:
+        adata = expression.to_memory(copy=True)
     else:
         adata = read(expression, clinical, **options)
     for key in _RESULTS:
@@ -54,8 +54,8 @@ def name_of(cohort: Any) -> str:
 def require_survival(adata: AnnData, name: str) -> None:
     if not {"time", "event"} <= set(adata.obs):
         raise InputError(
-            f"No follow-up was found for {name}. Give a clinical table (--clinical), and name its columns with "
-            f"--time and --event if need be. Its columns are: {', '.join(adata.obs.columns[:30])}."
+            f"No follow-up was found for {name}. Give a clinical table (--clinical), and name its "
+            f"columns with --time and --event if need be. Its columns are: {some(adata.obs.columns, 30)}."
         )
 
 

@@ -40,6 +40,7 @@ def select(
     event: str | None = None,
     time_unit: str | None = None,
     units: Units | None = None,
+    samples_in: str | None = None,
     read_others: dict[str, Any] | None = None,
     rng: Rng = 0,
     n_jobs: int | None = None,
@@ -69,7 +70,7 @@ def select(
     seed = resolve_seed(rng)
     Recipe(method, n_genes=n_genes, settings=settings).selector()
     endpoint: dict[str, Any] = {"time": time, "event": event, "time_unit": time_unit}
-    adata = load(expression, clinical, units=units, **endpoint)
+    adata = load(expression, clinical, units=units, samples_in=samples_in, **endpoint)
     others = load_others(external, **endpoint | (read_others or {}))
     if horizon is not None:
         require_survival(adata, "the cohort")

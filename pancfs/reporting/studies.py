@@ -54,6 +54,7 @@ def run(
     event: str | None = None,
     time_unit: str | None = None,
     units: Units | None = None,
+    samples_in: str | None = None,
     read_others: dict[str, Any] | None = None,
     rng: Rng = 0,
     n_jobs: int | None = None,
@@ -108,7 +109,7 @@ def run(
         gene_sets = GO
 
     endpoint: dict[str, Any] = {"time": time, "event": event, "time_unit": time_unit}
-    adata = load(expression, clinical, units=units, **endpoint)
+    adata = load(expression, clinical, units=units, samples_in=samples_in, **endpoint)
     require_survival(adata, "the cohort")
     others = load_others(external, **endpoint | (read_others or {}))
     if pooled := load_others(pool, **endpoint | (read_others or {})):
@@ -116,7 +117,7 @@ def run(
         adata = pp.combine({f"{first} 0" if first in pooled else first: adata, **pooled})
     covariates = [column_named(adata.obs, name) for name in covariates]
     _check_early(adata, others, covariates)
-    tables = {}
+    tables: dict[str, pd.DataFrame] = {}
     if filtered:
         betas = None if methylation is None else load(methylation, clinical, **endpoint)
         tables |= _key_genes(adata, betas, annotation, promoter_only)

@@ -107,7 +107,7 @@ class GatedSelector(Selector):
         )
 
     def predict(self, X: Any) -> np.ndarray:
-        """The teacher's output from all genes: a log hazard, a logit, or a column of logits for each class."""
+        """The teacher's output from all genes: a log hazard, a logit, or a logit for each class."""
         check_is_fitted(self)
         x = validate_data(self, X, dtype=np.float32, reset=False)
         z = self._inputs(x, out=np.empty((len(x), self.rows_.shape[1]), np.float32))
@@ -135,5 +135,5 @@ def _evidence(z: np.ndarray, residuals: np.ndarray, teacher: np.ndarray) -> np.n
     targets = np.stack([residuals.T, teacher.T - teacher.T.mean(axis=1, keepdims=True)])
     targets /= np.maximum(np.linalg.norm(targets, axis=2, keepdims=True), 1e-30)
     direct, taught = (targets.reshape(-1, len(z)).astype(np.float32) @ z).reshape(2, -1, z.shape[1])
-    taught *= np.linalg.norm(direct) / max(np.linalg.norm(taught), 1e-30)
+    taught *= np.linalg.norm(direct) / (np.linalg.norm(taught) + 1e-30)
     return ((1 - TEACHER_SHARE) * direct + TEACHER_SHARE * taught).astype(np.float64)

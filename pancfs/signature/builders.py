@@ -56,7 +56,7 @@ def stepwise(selector: Any, x: np.ndarray, outcome: Survival, n_genes: int) -> T
 
 def own(selector: Any, x: np.ndarray, outcome: Any, n_genes: int) -> Terms:
     """The selector's own coefficients, for its best genes."""
-    used = np.reshape(selector.coef_, (x.shape[1], -1)).any(axis=1)
+    used = selector.coef_.reshape(x.shape[1], -1).any(axis=1)
     columns = selector.order_[used[selector.order_]][:n_genes]
     return columns, selector.coef_[columns]
 

@@ -74,7 +74,7 @@ class Signature:
 
     def __repr__(self) -> str:
         lines = [
-            f"Signature of {len(self.genes)} genes ({self.method}; {self.patients} patients, {self.events} events)",
+            f"{len(self.genes)} genes by {self.method}, from {self.patients} patients, {self.events} events",
             self.formula(),
             f"Expression is {SCALES[self.normalization.units]}. A risk above {self.cutoff:.4g} is high.",
         ]
@@ -96,7 +96,7 @@ class Signature:
     def score(
         self, data: Any, *, rescale: Rescale = None, layer: str | None = None, years: Sequence[float] = YEARS
     ) -> pd.DataFrame:
-        """Each sample's ``risk``, ``risk_group`` and chance of no event by each of ``years`` (``survival_1y``).
+        """Each sample's ``risk``, ``risk_group`` and survival at each of ``years`` (``survival_1y``).
 
         A chance past the training cohort's longest follow-up is NaN.
         """

@@ -73,9 +73,7 @@ def rescaled(adata: AnnData, model: RiskModel, layer: str | None) -> np.ndarray:
     values = gene_columns(log_values(adata, layer)[0], adata.var_names, adata.obs_names, model.genes)
     tumours = tissue_rank(adata.obs) != NORMAL
     if tumours.sum() < FEWEST_TO_RESCALE:
-        raise InputError(
-            f'rescale="cohort" needs at least {FEWEST_TO_RESCALE} tumour samples, and there are {tumours.sum()}.'
-        )
+        raise InputError(f'rescale="cohort" needs at least {FEWEST_TO_RESCALE} tumours, not {tumours.sum()}.')
     return rescale(values, values[tumours], model)
 
 
@@ -132,7 +130,8 @@ def _same_library(
     columns = match_genes(trained.index, adata.var_names)
     if (covered := trained[columns >= 0].sum() / trained.sum()) < LEAST_LIBRARY:
         raise InputError(
-            f"The counts cover {(columns >= 0).sum():,} of the {len(trained):,} genes counted in training, with "
-            f"{covered:.1%} of the reads. On a targeted panel or another annotation, every risk would shift. {_RESCALE}"
+            f"The counts cover {(columns >= 0).sum():,} of the {len(trained):,} genes counted in training, "
+            f"with {covered:.1%} of the reads. On a targeted panel or another annotation, every risk would "
+            f"shift. {_RESCALE}"
         )
     return log_cpm(counts, library_sizes(counts[:, columns[columns >= 0]], adata.obs_names) / covered)

@@ -48,7 +48,8 @@ class Recipe(BaseEstimator):
     Parameters
     ----------
     method
-        ``gated``, ``selection_layer``, ``wavelet_cnn``, ``swt_cnn``, ``lasso``, ``univariate`` or ``gene_list``.
+        ``gated``, ``selection_layer``, ``wavelet_cnn``, ``swt_cnn``, ``lasso``, ``univariate`` or
+        ``gene_list``.
     n_genes
         The most genes in the signature, or ``"auto"`` to choose by inner cross-validation. The default is 10,
         except that ``lasso`` and ``gene_list`` keep all of theirs.

@@ -1,4 +1,4 @@
-"""What ``select``, ``signature`` and ``validate`` share: a recipe and its cohort, from options or from ``uns``."""
+"""What ``select``, ``signature`` and ``validate`` share: a recipe and its cohort."""
 
 import json
 from typing import Any
@@ -18,7 +18,7 @@ from pancfs.validation.stability import q_values, selection_frequency
 
 
 def cohort_of(adata: AnnData, *, mask_var: Any, **source: Any) -> tuple[Cohort, dict[str, Any]]:
-    """The cohort, and the options that ``unpack`` took, with the pooled cohorts of ``pp.combine`` filled in."""
+    """The cohort, and the options that ``unpack`` took, with ``pp.combine``'s ``batch_key`` filled in."""
     if source.get("groupby") is None and source.get("batch_key") is None:
         source["batch_key"] = adata.uns.get("pancfs", {}).get("batch_key")
     if source.get("groupby") is not None and source.get("batch_key") is not None:
@@ -47,10 +47,10 @@ def recipe_params(recipe: Recipe) -> dict[str, Any]:
 
 
 def stored_recipe(params: dict[str, Any]) -> Recipe:
-    size = params.get("n_genes")
+    size: Any = params.get("n_genes")
     return Recipe(
         params["method"],
-        n_genes=size if size is None or isinstance(size, str) else int(size),
+        n_genes=size if size in (None, "auto") else int(size),
         seed=int(params["seed"]),
         settings=json.loads(params["settings"]),
     )
@@ -65,7 +65,7 @@ def fingerprint(cohort: Cohort) -> str:
 def store_ranking(
     adata: AnnData, key: str, fitted: Recipe, cohort: Cohort, source: dict[str, Any], **counts: int
 ) -> pd.DataFrame:
-    """Write a fitted recipe's ranking, with the error control that ``n_permutations`` and ``n_resamples`` ask for."""
+    """Write a fitted recipe's ranking, with the error control that the ``counts`` ask for."""
     table = fitted.ranking()
     table["in_signature"] = table.index.isin(fitted.model_.genes)
     if counts["n_permutations"]:

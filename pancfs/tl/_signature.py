@@ -66,7 +66,8 @@ def signature(
         The signature as ``json`` (see :func:`pancfs.get.signature`), the ``stand_ins`` of its genes, the
         ``flow`` of samples and genes, and the recipe: ``params`` and the ``candidates`` that it was kept to.
     ``uns["ranking"]``
-        The ranking, as :func:`select` writes it. Under another ``key_added`` it is ``f"{key_added}_ranking"``.
+        The ranking, as :func:`select` writes it. Under another ``key_added`` it is
+        ``f"{key_added}_ranking"``.
     """
     adata = writable(adata, copy=copy)
     check_counts(n_permutations=n_permutations, n_resamples=n_resamples)

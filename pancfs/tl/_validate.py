@@ -30,7 +30,7 @@ from pancfs.validation.external import external_cohorts, keep_measurable
 from pancfs.validation.predictions import HELD_OUT
 from pancfs.validation.rivals import rivals_of
 
-_SOURCE = {"time_key": "time", "event_key": "event", "batch_key": None, "layer": None}
+_SOURCE: dict[str, Any] = {"time_key": "time", "event_key": "event", "batch_key": None, "layer": None}
 
 
 def validate(
@@ -82,7 +82,8 @@ def validate(
         Other cohorts by name. Each is scaled within itself and scored by the frozen models.
     cv
         A scikit-learn splitter, (train, test) pairs of row positions, or ``"cohorts"``. The default is
-        5 folds × 2, stratified by event and grouped by patient; for pooled cohorts it leaves one cohort out.
+        5 folds × 2, stratified by event and grouped by patient; for pooled cohorts, ``"cohorts"``,
+        which leaves out one at a time.
     n_random
         How many random signatures of the same size to refit on the same folds.
     n_permutations
@@ -91,7 +92,7 @@ def validate(
         Also fit survival probabilities inside each fold, which takes five more fits in each, and give their
         calibration slope and Brier score. On by default for ``gated``, and always with ``covariates``.
     shortcuts
-        Let a costly method run fewer trials or repeats in each fold; ``params["fold_settings"]`` says how many.
+        Let a costly method run fewer trials or repeats in each fold, as ``params["fold_settings"]`` records.
 
     Returns
     -------
@@ -120,7 +121,12 @@ def validate(
     if groupby is not None and isinstance(mask_var, str) and mask_var == "key_gene":
         _refuse_own_labels(adata, groupby)
 
-    chosen = {"time_key": time_key, "event_key": event_key, "batch_key": batch_key, "layer": layer}
+    chosen: dict[str, Any] = {
+        "time_key": time_key,
+        "event_key": event_key,
+        "batch_key": batch_key,
+        "layer": layer,
+    }
     chosen = {name: value for name, value in chosen.items() if value is not None}
     fresh = settings or any(it is not None for it in (method, n_genes, groupby, mask_var))
     saved = (

@@ -36,7 +36,7 @@ def clinical_predictions(
 ) -> dict[str, pd.DataFrame]:
     """Ridge Cox models of the covariates alone (``clinical``) and with the signature (``combined``).
 
-    The training half of ``gene_scores`` must be out of fold: an in-sample score would crowd out the covariates.
+    The training half of ``gene_scores`` must be out of fold, or it would crowd out the covariates.
     """
     known, new = _encode(train.obs, test.obs, covariates)
     designs = {

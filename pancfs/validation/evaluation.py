@@ -1,4 +1,4 @@
-"""One validation from start to end: the recipe and its rivals, in folds, on other cohorts and against chance."""
+"""One whole validation: the recipe and its rivals, in folds, on other cohorts and against chance."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any

@@ -73,8 +73,8 @@ def refuse_shared_patients(cohorts: Mapping[str, Cohort]) -> None:
     for (first, a), (second, b) in combinations(cohorts.items(), 2):
         if shared := shared_patients(a, b):
             raise InputError(
-                f"{len(shared)} patients of {second} are also in {first} ({some(shared)}), so the two are not "
-                "independent. Remove them from one."
+                f"{len(shared)} patients of {second} are also in {first} ({some(shared)}), so the two are "
+                "not independent. Remove them from one."
             )
 
 

@@ -119,7 +119,7 @@ def _cox(values: pd.Series, outcome: Survival, if_constant: str) -> Figure:
 
 
 def _class_auc(rows: pd.DataFrame) -> Figure:
-    """Each class against the rest, averaged. AUC is the C of "events" that all come before the others' end."""
+    """Each class against the rest, averaged. AUC is the C of a class whose "events" all come first."""
     labels = rows["label"].to_numpy()
     present = np.unique(labels)
     if len(present) < 2:

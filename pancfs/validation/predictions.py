@@ -17,9 +17,9 @@ def predictions(
 ) -> pd.DataFrame:
     """One row for each patient of ``cohort``, whose values of the model's genes are ``values``.
 
-    Survival gives ``risk``, ``score`` (the risk in training deviations) and ``high`` and, with a calibration, ``log_hazard``
-    and the chance of the event by each horizon (``risk_1y``). Class labels give a ``score_0``, ``score_1``,
-    … for each class.
+    Survival gives ``risk``, ``score`` (the risk in training deviations) and ``high`` and, with a
+    calibration, ``log_hazard`` and the chance of the event by each horizon (``risk_1y``). Class labels give
+    a ``score_0``, ``score_1``, … for each class.
     """
     risk, outcome = model.risk(values), cohort.outcome
     score = model.standardized(risk)

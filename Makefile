@@ -1,0 +1,49 @@
+PYTHON ?= python3
+BIN := .venv/bin
+R_PACKAGES := edgeR limma glmnet survival
+R_TEST_PACKAGES := riskRegression maxstat waveslim org.Hs.eg.db GO.db reticulate testthat lintr SummarizedExperiment
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --constraint constraints.txt
+
+.PHONY: install demo test test-latest lint docs benchmarks constraints
+
+install: .venv/installed
+
+demo: install
+	$(BIN)/pancfs demo -o demo --force
+
+test: .venv/installed-test
+	$(BIN)/pytest -n 2 --dist loadfile
+	scripts/test-r.sh $(CURDIR)/$(BIN)/python
+
+test-latest:
+	scripts/test-latest.sh
+
+lint: .venv/installed-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+
+docs: .venv/installed-test
+	$(BIN)/sphinx-build --fail-on-warning --quiet docs site
+
+benchmarks: .venv/installed-test
+	$(INSTALL) --editable ".[benchmarks]"
+
+constraints: $(BIN)/uv
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate \
+		pyproject.toml --output-file constraints.txt
+
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet uv
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/uv
+	scripts/install-r.sh $(R_PACKAGES)
+	$(INSTALL) --editable ".[r]"
+	touch $@
+
+.venv/installed-test: .venv/installed Makefile
+	scripts/install-r.sh $(R_TEST_PACKAGES)
+	$(INSTALL) --editable ".[r,test]"
+	touch $@
