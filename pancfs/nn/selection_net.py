@@ -137,6 +137,7 @@ class SelectionNet(Network):
 def train_trials(network: SelectionNet, data: Tensors, seeds: Sequence[int]) -> list[dict[str, np.ndarray]]:
     """A trial for each seed. One keeps a single core busy, so TensorFlow's cores take a trial each."""
     tensors, epochs = to_tensors(data), int(data["epochs"])
+    train(network, tensors, seed=0, epochs=0)  # compiles in one thread, not in each
     cores = int(os.environ.get("TF_NUM_INTRAOP_THREADS", 0)) or joblib.cpu_count()
     with ThreadPoolExecutor(min(cores, MOST_THREADS)) as pool:
         return list(pool.map(lambda seed: train(network, tensors, seed=seed, epochs=epochs), seeds))

@@ -9,7 +9,7 @@ from scipy.special import ndtr, ndtri
 from scipy.stats import rankdata
 
 #: A top list has settled when endless further trials are expected to replace at most this share of it.
-SETTLED = 0.08
+SETTLED = 0.1
 
 
 @dataclass(frozen=True, eq=False)
