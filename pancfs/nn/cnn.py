@@ -96,7 +96,7 @@ class Cnn(Network):
         return tf.while_loop(lambda first, _: first < data["count"], batch, (tf.constant(0), state))[1]
 
     def finish(self, state: Tensors, data: Tensors) -> Tensors:
-        """The weights and, for every sample, the ``log_odds`` of label 1 and the channel-averaged ``pooled``."""
+        """The weights, and each sample's ``log_odds`` of label 1 and channel-averaged ``pooled``."""
 
         def predict(spans: Any) -> tuple[Any, Any]:
             *_, pooled, logits = self._forward(state["weights"], store(spans))
@@ -124,7 +124,7 @@ class Cnn(Network):
         )
 
     def _gradients(self, weights: Tensors, data: Tensors, rows: Any, kept: Any) -> Tensors:
-        """The gradients of the summed cross-entropy. ``kept`` is 0 for a padded row, which so adds nothing."""
+        """The gradients of the summed cross-entropy. A padded row adds nothing, as its ``kept`` is 0."""
         spans, dense = store(tf.gather(data["spans"], rows)), weights["dense"]
         first, last, logits = self._forward(weights, spans)
         errors = store(kept * (tf.nn.softmax(kept * logits) - tf.gather(data["targets"], rows)))

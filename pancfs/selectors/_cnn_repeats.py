@@ -1,7 +1,7 @@
-"""What both wavelet methods share: two classes, repeated 70/30 splits, and the best repeat's pooling layer."""
+"""What both wavelet methods share: two classes, repeated 70/30 splits, and the best repeat's pooling."""
 
 from dataclasses import dataclass, replace
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -17,7 +17,8 @@ from pancfs.survival.screen import screen_cox
 
 THREE_YEARS = 3 * DAYS_PER_YEAR
 HELD_OUT = 0.3
-LEAST_PER_CLASS = 5
+#: The smallest class that leaves a patient on each side of the scan's split and of the split inside it.
+SMALLEST_CLASS = 3
 UNLABELLED = -1
 _REPEATS_PER_TASK = 5
 
@@ -43,13 +44,20 @@ class Repeats:
 
     @classmethod
     def of(cls, selector: Any, outcome: Outcome, *, blocks: int) -> Self:
-        """From a selector's ``filters``, ``epochs``, ``repeats``, ``horizon`` and ``seed``, which it checks."""
-        sizes = {name: getattr(selector, name) for name in ("filters", "epochs", "repeats")}
-        for name, size in sizes.items():
-            if not isinstance(size, Integral) or size < 1:
-                raise InputError(f"{name} must be a whole number from 1 up, not {size!r}.")
-        labels = _two_classes(outcome, selector.horizon, selector.patients_)
-        return cls(labels, selector.patients_, blocks, seed=selector.seed, **sizes)
+        """From a selector's settings, which are checked."""
+        for name, least in {
+            "filters": 1,
+            "epochs": 1,
+            "repeats": 1,
+            "min_class_size": SMALLEST_CLASS,
+        }.items():
+            if not isinstance(size := getattr(selector, name), Integral) or size < least:
+                raise InputError(f"{name} must be a whole number from {least} up, not {size!r}.")
+        patients = selector.patients_
+        labels = _two_classes(outcome, selector.horizon, patients, selector.min_class_size)
+        return cls(
+            labels, patients, blocks, selector.filters, selector.epochs, selector.repeats, selector.seed
+        )
 
     def without(self, samples: np.ndarray) -> Self:
         """The same, never trained or tested on ``samples`` (a mask)."""
@@ -92,23 +100,21 @@ def effects(x: np.ndarray, outcome: Outcome) -> np.ndarray:
     return screen_cox(x, outcome)["coef"].to_numpy() * moments(x)[1]
 
 
-def _two_classes(outcome: Outcome, horizon: float, patients: np.ndarray) -> np.ndarray:
+def _two_classes(outcome: Outcome, horizon: float, patients: np.ndarray, least: int) -> np.ndarray:
     if isinstance(outcome, Classes):
         if len(outcome.names) != 2:
-            raise InputError(
-                f"The wavelet CNNs compare two classes, not {len(outcome.names)}. Keep two, or use method='gated'."
-            )
+            raise InputError(f"The CNN takes two classes, not {len(outcome.names)}. Use method='gated'.")
         labels, names, fix = outcome.codes, [f"in {name!r}" for name in outcome.names], "Use"
     else:
-        if not isinstance(horizon, Integral | float) or not horizon > 0:
+        if not isinstance(horizon, Real) or not horizon > 0:
             raise InputError(f"horizon must be a positive number of days, not {horizon!r}.")
         labels = horizon_labels(outcome, horizon)
         names = [f"followed past {horizon:,.0f} days", "with an event by then"]
-        fix = f"Choose another horizon (in days; the median follow-up is {np.median(outcome.time):,.0f}), or use"
+        fix = f"Set horizon= to other days (the median follow-up is {np.median(outcome.time):,.0f}), or use"
     counts = [len(np.unique(patients[labels == label])) for label in (0, 1)]
-    if min(counts) < LEAST_PER_CLASS:
+    if min(counts) < least:
         raise InputError(
-            f"The wavelet CNNs need {LEAST_PER_CLASS} training patients in each class, but there are "
+            f"The CNN needs {least} training patients in each class, but there are "
             f"{counts[0]} {names[0]} and {counts[1]} {names[1]}. {fix} method='gated'."
         )
     return labels

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from pancfs.core.outcomes import Outcome
-from pancfs.selectors._cnn_repeats import THREE_YEARS, Repeats, effects
+from pancfs.selectors._cnn_repeats import SMALLEST_CLASS, THREE_YEARS, Repeats, effects
 from pancfs.selectors.base import Selector
 from pancfs.wavelets.order import GeneOrder, arrange
 from pancfs.wavelets.transform import approximation
@@ -18,13 +18,13 @@ class SwtCnnSelector(Selector):
     """Smooths each profile three times, trains a one-block CNN, and maps its pooling back onto the genes.
 
     The ``score`` is the row mean of X P⁺, where X is the network's input and P its channel-averaged pooling.
-    The outcome enters it only through P, so it mostly follows the smoothed level of expression.
+    The outcome enters it only through P, so it largely follows the smoothed level of expression.
 
     Parameters
     ----------
     n_genes
         How many genes ``transform`` keeps.
-    seed, repeats, epochs, filters, horizon, gene_order
+    seed, repeats, epochs, filters, horizon, gene_order, min_class_size
         As in :class:`WaveletCnnSelector`.
     wavelet
         One of ``pf.wavelets.BASES``, for the one-level transform.
@@ -35,7 +35,7 @@ class SwtCnnSelector(Selector):
         ``repeats`` (each one's ``test_auc``) and ``labels`` (the class sizes).
     """
 
-    fold_settings: ClassVar[dict[str, Any]] = {"repeats": 3}
+    fold_settings: ClassVar[dict[str, Any]] = {"repeats": 3, "min_class_size": SMALLEST_CLASS}
 
     def __init__(
         self,
@@ -47,6 +47,7 @@ class SwtCnnSelector(Selector):
         filters: int = 64,
         horizon: float = THREE_YEARS,
         gene_order: GeneOrder = "name",
+        min_class_size: int = 5,
     ) -> None:
         self.n_genes = n_genes
         self.seed = seed
@@ -56,6 +57,7 @@ class SwtCnnSelector(Selector):
         self.filters = filters
         self.horizon = horizon
         self.gene_order = gene_order
+        self.min_class_size = min_class_size
 
     def _rank(self, x: np.ndarray, outcome: Outcome) -> pd.DataFrame:
         repeats = Repeats.of(self, outcome, blocks=1)

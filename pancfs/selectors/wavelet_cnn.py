@@ -9,7 +9,7 @@ from pancfs.core.errors import InputError
 from pancfs.core.outcomes import Outcome, Survival
 from pancfs.core.scaling import standardize
 from pancfs.selectors._basis_scan import BasisScan
-from pancfs.selectors._cnn_repeats import THREE_YEARS, Repeats
+from pancfs.selectors._cnn_repeats import SMALLEST_CLASS, THREE_YEARS, Repeats
 from pancfs.selectors._step_score import StepScore
 from pancfs.selectors.base import Selector
 from pancfs.wavelets.order import GeneOrder, arrange
@@ -42,6 +42,8 @@ class WaveletCnnSelector(Selector):
         In days. A patient censored earlier doesn't train the network, but counts in the Cox models.
     gene_order
         The order of the genes along the signal: ``"name"``, ``"shuffled"``, or a sequence of gene names.
+    min_class_size
+        A class with fewer patients is refused. Folds ask for 3, so that a cohort that fits also validates.
 
     Attributes
     ----------
@@ -50,7 +52,7 @@ class WaveletCnnSelector(Selector):
         ``bases`` (one row a basis), ``n_held_out``, and ``withheld`` (why an AUC column is empty).
     """
 
-    fold_settings: ClassVar[dict[str, Any]] = {"repeats": 10}
+    fold_settings: ClassVar[dict[str, Any]] = {"repeats": 10, "min_class_size": SMALLEST_CLASS}
 
     def __init__(
         self,
@@ -63,6 +65,7 @@ class WaveletCnnSelector(Selector):
         filters: int = 8,
         horizon: float = THREE_YEARS,
         gene_order: GeneOrder = "name",
+        min_class_size: int = 5,
     ) -> None:
         self.n_genes = n_genes
         self.seed = seed
@@ -73,6 +76,7 @@ class WaveletCnnSelector(Selector):
         self.filters = filters
         self.horizon = horizon
         self.gene_order = gene_order
+        self.min_class_size = min_class_size
 
     def _rank(self, x: np.ndarray, outcome: Outcome) -> pd.DataFrame:
         check_level(self.level)

@@ -34,7 +34,7 @@ def order_from_var(var: pd.DataFrame, order: GeneOrder) -> GeneOrder:
         return order
     if order not in var:
         raise InputError(
-            f"gene_order must be 'name', 'shuffled', a sequence of gene names or a column of var, not {order!r}. "
+            f"gene_order must be 'name', 'shuffled', gene names or a column of var, not {order!r}. "
             f"The columns are: {some(var.columns, 20) or 'none'}."
         )
     return var[order].iloc[arrange(var.index, "name")].sort_values(kind="stable").index.tolist()

@@ -32,7 +32,7 @@ def approximation(x: np.ndarray, wavelet: str = "bior1.5", level: int = 2, *, pa
 def distortion(x: np.ndarray, wavelet: str, levels: Iterable[int]) -> pd.DataFrame:
     """How far the approximation at each level is from the rows of ``x``.
 
-    ``rmse`` is in the units of ``x``. ``distortion`` is its square, as a share of the variance along the rows.
+    ``rmse`` is in the units of ``x``. ``distortion`` is its square, as a share of the rows' variance.
     """
     index = pd.Index(levels, name="level")
     errors = np.array([np.square(x - approximation(x, wavelet, k)).mean(dtype=float) for k in index])
