@@ -78,7 +78,7 @@ def draw_forest(
     A row whose figures are not all finite and positive reads "not estimable".
     """
     figures = np.array([estimate, low, high], dtype=np.float64)
-    shown = (np.isfinite(figures) & (figures > 0)).all(axis=0)
+    shown = np.logical_and.reduce(np.isfinite(figures) & (figures > 0))
     left = max(figures[1, shown].min(initial=0.8) / 1.15, 1 / WIDEST)
     right = min(figures[2, shown].max(initial=1.25) * 1.15, WIDEST)
     ax.axvline(1, color=GREY, linewidth=0.8, linestyle="--")

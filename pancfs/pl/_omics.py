@@ -1,3 +1,5 @@
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from anndata import AnnData
@@ -5,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 from matplotlib.patches import Circle
 from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import Bbox
 
 from pancfs.core.errors import InputError, some
 from pancfs.core.files import PathLike
@@ -48,7 +51,7 @@ def volcano(
         for name, shown, colour in kinds:
             label = f"{name} ({shown.sum():,})"
             ax.plot(x[shown], y[shown], "o", ms=2.5, mew=0, alpha=0.7, c=colour, label=label, rasterized=True)
-        line = {"color": GREY, "linewidth": 0.7, "linestyle": "--"}
+        line: dict[str, Any] = {"color": GREY, "linewidth": 0.7, "linestyle": "--"}
         ax.axhline(-np.log10(params["alpha"]), **line)
         for side in (-1, 1):
             ax.axvline(side * params[f"min_{effect}"], **line)
@@ -62,12 +65,12 @@ def volcano(
 
 def _name_points(ax: Axes, x: pd.Series, y: pd.Series) -> None:
     """Label each point on the first side where the text covers no earlier label, or else not at all."""
-    ax.figure.draw_without_rendering()
-    taken: list = []
+    ax.figure.figure.draw_without_rendering()
+    taken: list[Bbox] = []
     for name in x.index:
         for dx, dy in ((1, 1), (-1, 1), (1, -1), (-1, -1)):
             align = {"ha": "left" if dx > 0 else "right", "va": "bottom" if dy > 0 else "top"}
-            place = {"xytext": (2 * dx, dy), "textcoords": "offset points", **align}
+            place: dict[str, Any] = {"xytext": (2 * dx, dy), "textcoords": "offset points", **align}
             text = ax.annotate(name, (x[name], y[name]), fontsize=7.5, **place)
             box = text.get_window_extent()
             if not box.count_overlaps(taken) and ax.bbox.containsx(box.x0) and ax.bbox.containsx(box.x1):
@@ -169,7 +172,7 @@ def enrich(
         ax.set(xlim=(0, 1.1 * x.max()), ylim=(y[-1] + 0.8, -0.6), xlabel="Fold enrichment")
         if hit.any():
             ax.figure.colorbar(dots, ax.inset_axes((1.06, 0.02, 0.04, 0.36)), label="−log10 adjusted p")
-        ticks = MaxNLocator(3, integer=True).tick_values(0, rows["Count"].max())
+        ticks = np.asarray(MaxNLocator(3, integer=True).tick_values(0, rows["Count"].max()))
         keys = [
             ax.scatter([], [], scale * count, GREY, label=f"{count:.0f} genes") for count in ticks[ticks >= 1]
         ]

@@ -13,9 +13,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from pancfs.core.errors import RError, RUnavailableError
+from pancfs.rbridge.wire import pack, unpack
 
 _INSTALL_RPY2 = 'pip install --no-cache-dir "rpy2>=3.5.17,<3.6"'
 
@@ -64,6 +63,8 @@ class _Child:
             "LANGUAGE": "en",  # some of R's warnings are recognised by their text
             "TMPDIR": str(self.scratch),
         }
+        if sys.platform == "linux":  # load the R that was found, not the one that rpy2 was compiled against
+            environment.setdefault("RPY2_CFFI_MODE", "ABI")
         # R CMD sets the library paths that R's own launcher would.
         command: list[Any] = [_find_r(), "CMD", _find_python(), "-P", Path(__file__).with_name("worker.py")]
         with (self.scratch / "log").open("ab") as log:
@@ -80,13 +81,15 @@ class _Child:
         """Wait until R is ready; return its version."""
         while self.process.stdout.read(1) not in (b"\0", b""):
             pass
-        return self.ask("package_versions", {"names": np.array(["base"])})["version"][0]
+        return self.ask("package_versions", {"names": "base"})["version"][0]
 
     def ask(self, function: str, arguments: dict[str, Any]) -> dict[str, Any]:
         try:
-            pickle.dump((function, arguments), self.process.stdin, protocol=5)
+            packed = {name: pack(value) for name, value in arguments.items()}
+            pickle.dump((function, packed), self.process.stdin, protocol=5)
+            del packed  # it may be large, and R may take long
             self.process.stdin.flush()
-            return pickle.load(self.process.stdout)
+            return unpack(pickle.load(self.process.stdout))
         except (OSError, EOFError, pickle.UnpicklingError):
             raise RError(self._last_words()) from None
 
@@ -158,13 +161,12 @@ def call(function: str, /, **arrays: Any) -> dict[str, Any]:
     -------
     The R function's named list as a dict of arrays, with R's warnings as a list under ``"warnings"``.
     """
-    arguments = {name: None if value is None else np.asarray(value) for name, value in arrays.items()}
     with _lock:
         if reason := problem() or _start():
             raise RUnavailableError(f"This step needs R. {reason}")
         assert _child is not None
         try:
-            reply = _child.ask(function, arguments)
+            reply = _child.ask(function, arrays)
         except RError as error:
             _end_child()
             raise RError(f"R crashed in {function}: {error}. The next call starts a new R.") from None

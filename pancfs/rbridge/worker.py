@@ -1,5 +1,9 @@
-"""The child process: a script that embeds R and answers pickled requests. It imports nothing of pancfs."""
+"""The child process: a script that embeds R and answers requests in the form of ``wire.py``.
 
+It imports neither pancfs nor NumPy. That is faster, and NumPy's C++ runtime may not be the one R needs.
+"""
+
+import math
 import os
 import pickle
 import queue
@@ -8,8 +12,6 @@ import sys
 import threading
 from pathlib import Path
 from typing import Any, BinaryIO
-
-import numpy as np
 
 
 def listen(requests: BinaryIO, inbox: queue.SimpleQueue, scratch: str) -> None:
@@ -34,29 +36,31 @@ def start_r() -> Any:
     return rinterface
 
 
-def to_r(r: Any, value: np.ndarray | None) -> Any:
+def to_r(r: Any, value: Any) -> Any:
     if value is None:
         return r.NULL
-    if value.dtype.kind in "OU":
-        return r.StrSexpVector([r.NA_Character if text is None else str(text) for text in value.flat])
-    mode = {"b": "logical", "i": "integer", "u": "integer", "f": "double"}[value.dtype.kind]
-    vector = r.baseenv["vector"](mode, float(value.size))
-    if value.size:  # cast straight into R's memory, with no copy between
-        np.asarray(vector.memoryview()).reshape(value.shape, order="F")[...] = value
-    if value.ndim > 1:
-        vector.do_slot_assign("dim", r.IntSexpVector(value.shape))
+    mode, shape, cells = value
+    if mode == "character":
+        vector = r.StrSexpVector([r.NA_Character if text is None else text for text in cells])
+    else:
+        vector = r.baseenv["vector"](mode, float(math.prod(shape)))
+        if cells:
+            vector.memoryview().cast("B")[:] = cells
+    if len(shape) > 1:
+        vector.do_slot_assign("dim", r.IntSexpVector(shape))
     return vector
 
 
 def from_r(r: Any, value: Any) -> Any:
-    if value.typeof == r.RTYPES.NILSXP:
+    mode = r.baseenv["typeof"](value)[0]
+    if mode == "NULL":
         return None
-    if value.typeof == r.RTYPES.VECSXP:
+    if mode == "list":
         return {name: from_r(r, item) for name, item in zip(value.names or (), value, strict=True)}
-    if value.typeof == r.RTYPES.STRSXP:
-        return np.array([text if isinstance(text, str) else None for text in value], object)
-    array = np.array(value.memoryview()) if len(value) else np.empty(0)
-    return array.astype(bool) if value.typeof == r.RTYPES.LGLSXP else array
+    shape = tuple(r.baseenv["dim"](value) or [len(value)])
+    if mode == "character":
+        return mode, shape, [text if isinstance(text, str) else None for text in value]
+    return mode, shape, bytearray(value.memoryview().tobytes("F") if len(value) else b"")
 
 
 def answer(r: Any, function: str, arguments: dict[str, Any]) -> dict[str, Any]:
@@ -77,7 +81,7 @@ def main(scratch: str) -> None:
     r = start_r()
     while True:
         function, arguments = inbox.get()
-        large = sum(value.nbytes for value in arguments.values() if value is not None) > 50e6
+        large = any(value and math.prod(value[1]) > 5e6 for value in arguments.values())
         pickle.dump(answer(r, function, arguments), replies, protocol=5)
         replies.flush()
         if large:

@@ -62,10 +62,12 @@ def _fit(x: np.ndarray, owner: np.ndarray, outcome: Survival) -> tuple[np.ndarra
     z = x / np.linalg.norm(x, axis=0)
     correlation = z.T @ z
     terms = np.arange(len(owner))
-    aliased = np.array([_explained(correlation, term, terms != term) > ALIASED for term in terms])
-    collinear = np.array([_explained(correlation, term, owner != owner[term]) > COLLINEAR for term in terms])
+    aliased = np.array([_explained(correlation, term, terms != term) > ALIASED for term in terms.tolist()])
+    collinear = np.array(
+        [_explained(correlation, term, owner != owner[term]) > COLLINEAR for term in terms.tolist()]
+    )
     # A column that earlier ones determine adds nothing to the model, and would cost the others their test.
-    used = np.array([_explained(correlation, term, terms < term) <= ALIASED for term in terms])
+    used = np.array([_explained(correlation, term, terms < term) <= ALIASED for term in terms.tolist()])
     fit = rbridge.call(
         "cox_model", x=x[:, used], time=outcome.time, event=outcome.event, stratum=outcome.strata
     )

@@ -16,7 +16,7 @@ from pancfs.core.results import store, writable
 from pancfs.survival.reported import cox_models
 
 MOST_VARIABLES = 1000
-SCORE_COLUMNS = ("risk", "risk_score", "risk_group")
+SCORE_COLUMNS = ("risk", "risk_group")  # as tl.score names them
 
 
 def cox(
@@ -74,6 +74,8 @@ def cox(
     signed = list(get.signature(adata).genes) if "signature" in adata.uns else []
     if genes is None and "signature" not in adata.uns:
         raise InputError("Name the genes (genes=[] for covariates alone), or run pf.tl.signature first.")
+    if genes is None and not signed and not covariates:
+        raise InputError("The stored signature has no genes, so there is no model to fit.")
     names, clinical = signed if genes is None else as_list(genes), as_list(covariates)
     if not 0 < len(names) + len(clinical) <= MOST_VARIABLES:
         count = len(names) + len(clinical)

@@ -123,6 +123,16 @@ def test_bad_input(options, message):
         pf.tl.cox(adata, **options)
 
 
+def test_a_signatures_genes_and_score_are_labelled_apparent():
+    adata = simulated()
+    pf.tl.signature(adata, method="univariate", n_genes=2)
+    assert list(fitted(adata).index) == list(pf.get.signature(adata).genes)
+    assert "apparent" in pf.pl.cox(adata).get_title("left")
+    pf.tl.score(adata, pf.get.signature(adata))
+    assert fitted(adata, "risk", covariates="site")["apparent"].all()
+    assert not fitted(adata, [], covariates="site")["apparent"].any()
+
+
 def test_without_r_the_error_names_the_step(monkeypatch):
     monkeypatch.setenv("PANCFS_NO_R", "1")
     with pytest.raises(RUnavailableError, match=r"pf\.tl\.cox needs R"):
