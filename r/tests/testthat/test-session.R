@@ -1,0 +1,75 @@
+test_that("set.seed governs results, and a given seed leaves R's generator alone", {
+  simulated <- function(...) as.matrix(pf_simulate(n_tumors = 20, n_genes = 100, ...))
+  set.seed(1)
+  first <- simulated()
+  expect_false(identical(simulated(), first))
+  set.seed(1)
+  expect_identical(simulated(), first)
+  before <- .Random.seed
+  simulated(seed = 3)
+  expect_identical(.Random.seed, before)
+})
+
+test_that("results work in a new R process, which runs R steps untouched and exits cleanly", {
+  files <- c(tempfile(), tempfile())
+  saveRDS(fit, files[1])
+  expect_clean_exit(run_r(arguments = files, c(
+    "library(pancfs)",
+    "fit <- readRDS(commandArgs(TRUE)[1])",
+    "print(fit); summary(fit); coef(fit)",
+    "stopifnot(!reticulate::py_available())",
+    "coxph <- glmnet <- DGEList <- x <- function(...) stop('the workspace was used')",
+    "set.seed(1); before <- list(as.list(globalenv(), all.names = TRUE), search(), getwd())",
+    "results <- list(predict(fit), pf_deg(fit), pf_cox(fit), pf_select(fit, method = 'lasso', seed = 0))",
+    "after <- as.list(globalenv(), all.names = TRUE)",
+    "stopifnot(setequal(names(after), c(names(before[[1]]), 'before', 'results')))",
+    "stopifnot(identical(list(after[names(before[[1]])], search(), getwd()), before))",
+    "stopifnot(!any(c('edgeR', 'glmnet') %in% loadedNamespaces()))",
+    "saveRDS(results, commandArgs(TRUE)[2])"
+  )))
+  results <- readRDS(files[2])
+  expect_identical(results[[1]], predict(fit))
+  expect_named(coef(results[[3]]), names(coef(fit)))
+  expect_true(cohort$genes[rownames(results[[4]]$table)[1], "planted"])
+})
+
+test_that("two processes give the same result as one", {
+  figures <- function(...) quiet(pf_validate(fit, baselines = character(), seed = 0, ...))$table
+  expect_equal(figures(n_jobs = 2), figures())
+})
+
+test_that("files are written once, and read back", {
+  path <- pf_save_signature(fit, tempfile(fileext = ".json"))
+  expect_identical(predict(pf_load_signature(path), cohort), predict(fit))
+  expect_error(pf_save_signature(fit, path), "exists", class = "pancfs_error")
+  expect_refusal(predict(pf_load_signature(path)), "no cohort")
+  path <- pf_save_h5ad(fit, tempfile(fileext = ".h5ad"))
+  expect_identical(coef(pf_get(read(path), "signature")), coef(fit))
+  expect_refusal(pf_save_h5ad(fit, path), "exists")
+})
+
+test_that("without Python, the error says what to do", {
+  output <- run_r("pancfs::pf_simulate()", env = paste0("RETICULATE_PYTHON=", tempfile()))
+  expect_match(paste(output, collapse = " "), "pf_install.*shared library")
+})
+
+test_that("pf_install takes a folder or a URL, never a bare name", {
+  expect_refusal(pf_install("pancfs-by-name"), "folder, a wheel or a git URL")
+  expect_equal(requirement(tempdir(), "[r]"), paste0(normalizePath(tempdir()), "[r]"))
+  expect_equal(requirement("https://example.org/p.git@v1", ""), "pancfs @ git+https://example.org/p.git@v1")
+  expect_equal(requirement("git@example.org:a/p.git", "[r]"), "pancfs[r] @ git+ssh://git@example.org/a/p.git")
+})
+
+test_that("pf_install refuses a Python that R could not use, before it builds anything", {
+  skip_on_os("windows")
+  expect_no_error(check_python(reticulate::py_config()$python))
+  reporting <- function(...) {
+    writeLines(c("#!/bin/sh", paste("echo", c(...))), path <- tempfile())
+    Sys.chmod(path)
+    path
+  }
+  folder <- tempfile()
+  expect_error(pf_install(".", reporting("3.9", "True"), folder), "3.9", class = "pancfs_setup_error")
+  expect_error(pf_install(".", reporting("3.12", "False"), folder), "no shared library")
+  expect_false(dir.exists(folder))
+})
