@@ -11,6 +11,7 @@ from pancfs.core.errors import InputError
 from pancfs.core.files import PathLike
 from pancfs.core.results import table
 from pancfs.pl._style import GREY, HIGH, LOW, Size, canvas
+from pancfs.survival.reported import THIN
 
 WIDEST = 100  # the axis stays within this ratio of 1; a longer interval ends in an arrow
 _TICKS = (8, (1, 1.5, 2, 3, 5, 7)), (100, (1, 2, 5)), (1000, (1, 3)), (np.inf, (1,))
@@ -47,7 +48,8 @@ def cox(
         draw_forest(ax, list(rows["term"]), rows["hazard_ratio"], rows["low"], rows["high"], notes=notes)
         title = f"{model.capitalize()} Cox model{'s' * (model == 'univariate')}"
         title += ", apparent" * bool(rows["apparent"].any())
-        ax.set_title(f"{title}\n{_span(rows['n'])} patients, {_span(rows['events'])} events", loc="left")
+        title += f"\n{_span(rows['n'])} patients, {_span(rows['events'])} events"
+        ax.set_title(title + f" ({THIN})" * bool((rows["flag"] == THIN).any()), loc="left")
         if rows["term"].isin(adata.var_names).any():
             ax.set_xlabel(f"{ax.get_xlabel()}; genes per SD")
     return ax
@@ -60,7 +62,7 @@ def _span(counts: pd.Series) -> str:
 def _note(row: pd.Series) -> str:
     p = row["pvalue"]
     text = "" if np.isnan(p) else "p < 0.001" if p < 0.001 else f"p = {p:#.2g}"
-    return ", ".join(filter(None, [text, row["flag"]]))
+    return ", ".join(filter(None, [text, row["flag"].replace(THIN, "")]))
 
 
 def draw_forest(

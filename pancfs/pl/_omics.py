@@ -174,7 +174,8 @@ def enrich(
             ax.figure.colorbar(dots, ax.inset_axes((1.06, 0.02, 0.04, 0.36)), label="−log10 adjusted p")
         ticks = np.asarray(MaxNLocator(3, integer=True).tick_values(0, rows["Count"].max()))
         keys = [
-            ax.scatter([], [], scale * count, GREY, label=f"{count:.0f} genes") for count in ticks[ticks >= 1]
+            ax.scatter([], [], scale * count, GREY, label=f"{count:.0f} genes")
+            for count in ticks[(ticks >= 1) & (ticks <= rows["Count"].max())]
         ]
         if not hit.all():
             keys.append(ax.scatter([], [], 50, "white", edgecolors=GREY, label=f"adjusted p ≥ {alpha:g}"))

@@ -16,7 +16,7 @@ def pack(value: Any) -> tuple[str, tuple[int, ...], Any] | None:
     if array.dtype.kind in "OU":
         return "character", array.shape, [None if text is None else str(text) for text in array.T.flat]
     mode = _MODES[array.dtype.kind]
-    return mode, array.shape, pickle.PickleBuffer(np.ascontiguousarray(array.T, _DTYPES[mode]).ravel())
+    return mode, array.shape, pickle.PickleBuffer(np.ascontiguousarray(array.T, _DTYPES[mode]).ravel().data)
 
 
 def unpack(value: Any) -> Any:

@@ -11,6 +11,7 @@ from pancfs.core.outcomes import Survival
 COLLINEAR = 0.9  # the other variables explain this much of a term: a variance inflation of 10
 ALIASED = 1 - 1e-6
 EVENTS_PER_TERM = 5
+THIN = "few events per term"
 FEWEST_TO_SPLIT = 5
 
 
@@ -80,7 +81,7 @@ def _fit(x: np.ndarray, owner: np.ndarray, outcome: Survival) -> tuple[np.ndarra
     flags = {
         "collinear": aliased | (collinear & ~diverges),
         "separation": diverges,
-        "few events per term": thin,
+        THIN: thin,
     }
     return estimates, np.select(list(flags.values()), list(flags), "")
 
