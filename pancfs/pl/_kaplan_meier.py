@@ -1,0 +1,108 @@
+"""Kaplan–Meier curves of risk groups, and of a signature's genes.
+
+None shows a log-rank p: on training patients it means nothing, and on out-of-fold groups it is too small.
+"""
+
+import numpy as np
+from anndata import AnnData
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from pancfs import get
+from pancfs.core.cohort import unpack
+from pancfs.core.errors import InputError
+from pancfs.core.files import PathLike
+from pancfs.pl._curves import draw_km
+from pancfs.pl._style import Size, canvas, panels
+from pancfs.pl._validated import Validated, method_label
+from pancfs.validation.predictions import HELD_OUT, outcome_of
+
+_RISK = ("Low risk", "High risk")
+
+
+def kaplan_meier(
+    adata: AnnData,
+    *,
+    cohort: str = HELD_OUT,
+    method: str | None = None,
+    key: str = "validation",
+    ax: Axes | None = None,
+    figsize: Size | None = None,
+    save: PathLike | None = None,
+) -> Axes:
+    """The survival of the two risk groups, with numbers at risk and the validation's hazard ratio.
+
+    Parameters
+    ----------
+    adata
+        Holds the result of ``tl.validate``.
+    cohort
+        ``"held-out"`` groups each patient by the model that left them out, in the first repeat; its hazard
+        ratio is that of all repeats. Else an external or left-out cohort's name, or ``"apparent"``.
+    method
+        A rival, in place of the recipe under test.
+    key
+        The result's ``key_added``.
+    ax, figsize, save
+        The axes to draw on; else the size of a new figure; and a file to save to.
+    """
+    validated = Validated(adata, key)
+    validated.require_survival("A Kaplan–Meier curve")
+    rows, ratio = validated.first_repeat(cohort, method), validated.figure("hazard_ratio", cohort, method)
+    title = validated.once_label(cohort) + (f", {method_label(method)}" if method else "")
+    repeats = ", all repeats" * (cohort == HELD_OUT and validated.n_repeats > 1)
+    with canvas(ax, figsize, save, size=(4.4, 4.1)) as ax:
+        draw_km(ax, outcome_of(rows), rows["high"].to_numpy(bool), labels=_RISK)
+        ax.set_title(title, loc="left", pad=19)
+        text = f"Hazard ratio {ratio}{repeats}" if ratio.known else "No hazard ratio can be estimated"
+        ax.annotate(text, (0, 1), (0, 5), xycoords="axes fraction", textcoords="offset points", size="small")
+    return ax
+
+
+def km_genes(
+    adata: AnnData,
+    *,
+    n_genes: int = 11,
+    columns: int = 3,
+    at_risk: bool = True,
+    key: str = "signature",
+    figsize: Size | None = None,
+    save: PathLike | None = None,
+) -> Figure:
+    """Apparent curves of the training patients, split at the median of the risk score and of each gene.
+
+    Parameters
+    ----------
+    adata
+        The data that ``tl.signature`` was run on.
+    n_genes
+        The most genes to draw, in the signature's order.
+    columns, at_risk
+        Panels in a row, and whether each has its numbers at risk.
+    key, figsize, save
+        As in :func:`kaplan_meier`.
+    """
+    signature, params = get.signature(adata, key), adata.uns[key]["params"]
+    if not signature.genes:
+        raise InputError(f"There is nothing to draw: {method_label(signature.method)} selected no gene.")
+    if n_genes < 0 or columns < 1:
+        raise InputError("n_genes must be 0 or more, and columns 1 or more.")
+    stale = InputError(f"The data have changed since uns[{key!r}] was made. Run pf.tl.signature again.")
+    if not signature.model.genes.isin(adata.var_names).all():
+        raise stale
+    source = {name: params.get(name) for name in ("time_key", "event_key", "batch_key", "layer")}
+    cohort = unpack(adata, mask_var=adata.var_names.isin(signature.genes), **source)
+    if (len(cohort), cohort.survival.event.sum()) != (signature.patients, signature.events):
+        raise stale
+    values, genes = cohort.of_genes(signature.model.genes), signature.genes[:n_genes]
+
+    each = (3.2, 3.3) if at_risk else (2.7, 2.3)
+    with panels(1 + len(genes), figsize, save, each=each, columns=columns) as (figure, axes):
+        high = signature.model.risk(values) > signature.cutoff
+        draw_km(axes[0], cohort.survival, high, at_risk=at_risk)
+        axes[0].set_title("Risk score, apparent", loc="left", size="medium", weight="bold")
+        for ax, gene, level in zip(axes[1:], genes, values.T, strict=False):
+            known = ~np.isnan(level)
+            draw_km(ax, cohort.survival[known], level[known] > np.median(level[known]), at_risk=at_risk)
+            ax.set_title(f"{gene}, apparent", loc="left", size="medium")
+    return figure

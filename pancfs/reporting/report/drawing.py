@@ -1,0 +1,45 @@
+"""Plots as images in the page. An SVG in an ``img`` can run no script and fetch nothing."""
+
+import base64
+import io
+import warnings
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import matplotlib.pyplot as plt
+from anndata import AnnData
+
+from pancfs.core.errors import InputError
+from pancfs.reporting.report.blocks import Blocks, Image, Plots, Text
+
+PIXELS_PER_INCH = 92
+_SVG: Any = {
+    "font.sans-serif": ["DejaVu Sans", "Helvetica Neue", "Segoe UI", "Arial"],
+    "svg.fonttype": "none",
+    "svg.hashsalt": "pancfs",
+    "text.parse_math": False,
+}
+
+
+def draw(plot: Callable[..., Any], adata: AnnData, alt: str, **options: Any) -> Image | Text:
+    """A ``pl`` function's figure, whatever the user's own style; or its reason for having none."""
+    before, svg = set(plt.get_fignums()), io.BytesIO()
+    with plt.ioff(), plt.style.context(["default", _SVG]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")  # the browser's fonts draw the text
+        try:
+            figure = plot(adata, **options).figure
+            figure.savefig(svg, format="svg", dpi=150, metadata={"Date": None, "Creator": None})
+        except InputError as error:
+            return Text(f"Not drawn: {alt}. {error}", "note")
+        finally:
+            for opened in set(plt.get_fignums()) - before:
+                plt.close(opened)
+    width, height = (round(inches * PIXELS_PER_INCH) for inches in figure.get_size_inches())
+    return Image(f"data:image/svg+xml;base64,{base64.b64encode(svg.getvalue()).decode()}", alt, width, height)
+
+
+def plots(drawn: Iterable[Image | Text], caption: str = "") -> Blocks:
+    drawn = list(drawn)
+    if images := [it for it in drawn if isinstance(it, Image)]:
+        yield Plots(images, caption)
+    yield from (it for it in drawn if isinstance(it, Text))
