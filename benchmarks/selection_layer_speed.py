@@ -4,7 +4,6 @@ import argparse
 import time
 from pathlib import Path
 
-import keras
 import numpy as np
 import pandas as pd
 import psutil
@@ -16,6 +15,8 @@ from pancfs.core.cohort import unpack
 from pancfs.nn.backend import tf
 from pancfs.selectors import SelectionLayerSelector
 from pancfs.selectors.selection_layer import min_max
+
+keras = tf.keras
 
 K, EPOCHS = 1000, 100
 REFERENCE_SEED = 1  # the timed runs use other seeds, so they share no trial with the reference
