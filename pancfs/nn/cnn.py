@@ -60,7 +60,7 @@ class Cnn(Network):
             weights[f"kernel{block}"] = glorot(WIDTH * (channels + filters), WIDTH, channels, filters)
             weights[f"bias{block}"] = np.zeros(filters, np.float32)
         order = rng.permuted(np.tile(rows.astype(np.int32), (epochs, 1)), axis=1)
-        kept = np.float32(rng.random((*order.shape, 2)) >= DROPOUT) / np.float32(1 - DROPOUT)
+        kept = (rng.random((*order.shape, 2)) >= DROPOUT).astype(np.float32) / (1 - DROPOUT)
         size = epochs, len(inputs["targets"])
         return {**weights, "order": pad(order, *size), "kept": pad(kept, *size), "count": np.int32(len(rows))}
 
