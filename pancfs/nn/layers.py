@@ -3,13 +3,14 @@
 from typing import Any
 
 from pancfs.core.errors import InputError
-from pancfs.nn.backend import tf
+from pancfs.nn import backend  # noqa: F401  (Keras would otherwise load TensorFlow with its start-up chatter)
 
-keras = tf.keras
+# isort: split
+import keras
 
 
 @keras.utils.register_keras_serializable(package="pancfs")
-class FeatureSelection(keras.layers.Layer):  # type: ignore[name-defined]
+class FeatureSelection(keras.layers.Layer):
     """The selection layer of Mori et al. (2021): ``activation(w * x)``, with one weight ``w ≥ 0`` a feature.
 
     Put it straight after the input, and scale the features to a common range. After training, a larger
