@@ -21,6 +21,16 @@ def cohort(name):
     return pf.read(expression, clinical=clinical)
 
 
+def write_cohort(counts, folder):
+    """A simulated cohort as the two files that users have."""
+    expression, clinical = folder / "expression.tsv", folder / "clinical.tsv"
+    counts.to_df().T.astype(int).to_csv(expression, sep="\t", index_label="gene")
+    counts.obs.rename(columns={"time": "os_days", "event": "os_event"}).to_csv(
+        clinical, sep="\t", index_label="sample"
+    )
+    return expression, clinical
+
+
 def seconds(function, repeats=1):
     """The median wall time of ``function()``."""
     times = []
@@ -31,10 +41,11 @@ def seconds(function, repeats=1):
     return sorted(times)[len(times) // 2]
 
 
-def measure(command):
+def measure(command, quiet=False):
     """Run a command; return its wall time and the peak memory of its whole process tree, in GB."""
     start, peak = time.perf_counter(), 0
-    process = psutil.Popen(list(map(str, command)))
+    output = subprocess.DEVNULL if quiet else None
+    process = psutil.Popen(list(map(str, command)), stdout=output, stderr=output)
     while process.poll() is None:
         try:
             peak = max(peak, sum(p.memory_info().rss for p in [process, *process.children(recursive=True)]))

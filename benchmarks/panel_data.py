@@ -1,4 +1,4 @@
-"""The accuracy panel: eleven tasks on real cohorts, and further ones that no figure is quoted from."""
+"""The accuracy panel: eleven tasks on real cohorts."""
 
 from functools import cache
 
@@ -19,7 +19,7 @@ IN_YEARS, IN_MONTHS = ("DBCD", "DLBCL", "chop"), ("NSBCD", "gse1992")
 
 @cache
 def load(name):
-    """Log values of the patients with follow-up. Of SurvSet's, the numeric columns, gaps set to the median."""
+    """Log values of the patients with follow-up. Of SurvSet's: the numeric columns, gaps at the median."""
     if name.startswith(("tcga", "icgc")):
         adata = cohort(name)
         pf.pp.normalize(adata)

@@ -68,6 +68,7 @@ class GatedNet(Network):
         )
         weights -= step * gates * by_rows
         by_gates = tf.reduce_sum(weights * by_rows, axis=1, keepdims=True)
+        by_gates = tf.sign(by_gates) * tf.sqrt(tf.abs(by_gates))  # or a few genes would take the whole gate
         gates = tf.nn.relu(gates - self.gate_step * _unit_rms(by_gates, data["inputs"]))
         return {
             "weights": weights,

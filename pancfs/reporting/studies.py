@@ -197,7 +197,7 @@ def _key_genes(
     log.info("Comparing tumours with normals.")
     tl.deg(adata, groupby="tumor_or_normal")
     if betas is not None:
-        tl.dmp(betas, groupby="tumor_or_normal", annotation=annotation)
+        tl.dmp(betas, groupby="tumor_or_normal", annotation=annotation, filter_probes=True)
     tl.key_genes(adata, betas, promoter_only=promoter_only)
     return {} if betas is None else {"dmp": get.dmp(betas)}
 

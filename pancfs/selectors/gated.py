@@ -8,7 +8,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from pancfs.core.errors import InputError
 from pancfs.core.outcomes import Classes, Outcome
-from pancfs.core.scaling import moments
+from pancfs.core.scaling import moments, standardize
 from pancfs.selectors.base import Selector
 from pancfs.survival.cox import martingale_residuals
 
@@ -16,9 +16,9 @@ from pancfs.survival.cox import martingale_residuals
 # deviation over the median gene's, and counts at these powers in its gate's start and in its score.
 MOST_SPREAD, SPREAD_IN_GATE, SPREAD_IN_SCORE = 3.0, 0.5, 0.3
 #: The share of a patient's own outcome that is taken out of the teacher's output for that patient.
-OWN_SHARE = 0.5
+OWN_SHARE = 0.4
 #: The teacher's share in a gene's score. The rest is the gene's own association with the outcome.
-TEACHER_SHARE = 0.4
+TEACHER_SHARE = 0.45
 _MOST_SQUARE = 9.0  # 3 standard deviations
 
 
@@ -41,7 +41,7 @@ class GatedSelector(Selector):
     table_
         ``score`` (on the scale of a z statistic), ``direction``, the mean ``gate`` and ``spread``.
     teacher_
-        Samples × outputs: the ensemble's output on the training samples, the target for distillation.
+        Samples × outputs: the ensemble's squashed output on the training samples, the target for distillation.
     """
 
     quick = True
@@ -56,7 +56,7 @@ class GatedSelector(Selector):
         dropout: float = 0.1,
         epochs: int = 20,
         step_size: float = 0.04,
-        gate_step: float = 0.03,
+        gate_step: float = 0.025,
         nonlinear: bool = False,
     ) -> None:
         self.n_genes = n_genes
@@ -94,7 +94,8 @@ class GatedSelector(Selector):
         data = gated_data(padded, prior, outcome, residuals[:, 0])
         fit = train(self.network_, data, seed=self.seed, epochs=self.epochs)
         self.rows_ = fit["rows"][:, : len(prior)]
-        self.teacher_ = (fit["output"] - OWN_SHARE * fit["own"])[:n].astype(np.float64)
+        # Squashed, so that the order of the many patients counts for more than the distance of a few.
+        self.teacher_ = np.tanh(standardize((fit["output"] - OWN_SHARE * fit["own"])[:n].astype(np.float64)))
 
         evidence = _evidence(z, residuals, self.teacher_).reshape(residuals.shape[1], -1, p)
         return pd.DataFrame(

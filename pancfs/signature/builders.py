@@ -18,7 +18,9 @@ Builder = Callable[[Any, np.ndarray, Any, int], Terms]
 
 CANDIDATES_PER_GENE = 6
 #: Added to the diagonal of the candidates' correlations, for a gene of median spread.
-DISTIL_RIDGE = 0.6
+DISTIL_RIDGE = 0.8
+#: No value counts for more than this many standard deviations while the genes are chosen.
+DISTIL_CLIP = 2.0
 
 
 def distil(selector: Any, x: np.ndarray, outcome: Survival, n_genes: int) -> Terms:
@@ -29,9 +31,10 @@ def distil(selector: Any, x: np.ndarray, outcome: Survival, n_genes: int) -> Ter
     """
     candidates = selector.order_[: CANDIDATES_PER_GENE * max(n_genes, 10)]
     candidates = candidates[selector.scores_[candidates] > 0]
-    z = standardize(x[:, candidates].astype(np.float64))
-    ridge = DISTIL_RIDGE / selector.table_["spread"].to_numpy()[candidates]
-    gram = z.T @ z / len(z) + np.diag(ridge)
+    z = standardize(x[:, candidates].astype(np.float64)).clip(-DISTIL_CLIP, DISTIL_CLIP)
+    z -= z.mean(axis=0)
+    gram = z.T @ z / len(z)
+    np.fill_diagonal(gram, 1 + DISTIL_RIDGE / selector.table_["spread"].to_numpy()[candidates])
     target = selector.teacher_[:, 0] @ z / len(z)
     left, unexplained = gram.copy(), target.copy()
     chosen: list[int] = []
