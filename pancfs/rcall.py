@@ -4,10 +4,12 @@ Old versions of reticulate can't convert NumPy 2 arrays, so only bytes, strings,
 cross. Anything else is a dict whose ``"type"`` says what it holds. ``r/R/convert.R`` is the other half.
 """
 
+import atexit
 import inspect
 import io
 import logging
 import sys
+import threading
 import warnings
 from collections.abc import Mapping
 from logging.handlers import BufferingHandler
@@ -49,8 +51,14 @@ def call(name: str, arguments: dict[str, Any]) -> dict[str, Any]:
     return reply
 
 
+def finish() -> None:
+    """Do what Python does on exit, which R never asks of it. Else workers and their files outlive R."""
+    threading._shutdown()  # type: ignore[attr-defined]
+    atexit._run_exitfuncs()
+
+
 def r_read(expression: Any, clinical: Any, samples: Any, genes: Any, options: dict[str, Any]) -> AnnData:
-    """``pf.read``. ``samples`` and ``genes`` annotate a container's matrix. Factors keep their level order."""
+    """``pf.read``. ``samples`` and ``genes`` annotate a container's matrix. Factors keep their order."""
     if samples is not None:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", ".* names are not unique")  # pf.read deals with them
@@ -68,6 +76,8 @@ def r_read(expression: Any, clinical: Any, samples: Any, genes: Any, options: di
 def r_analyse(name: str, adata: AnnData, options: dict[str, Any]) -> dict[str, Any]:
     """Run a ``pp`` or ``tl`` function, and fetch what it stored."""
     function = attrgetter(name)(pf)
+    if name == "run":
+        return r_result(function(adata, **options), "validation")
     function(adata, **options)
     usual = _default(function, "key_added")
     return r_result(adata, options.get("key_added", usual)) if usual else {"cohort": adata}
@@ -102,6 +112,10 @@ def r_values(adata: AnnData, layer: str | None) -> dict[str, Any]:
     return {"values": dense(adata, layer).ravel()}
 
 
+def r_doctor() -> pd.DataFrame:
+    return pd.DataFrame(pf.doctor())
+
+
 def r_plots() -> list[str]:
     return list(pf.pl.__all__)
 
@@ -121,7 +135,7 @@ def r_plot(name: str, adata: AnnData, keys: dict[str, str], options: dict[str, A
 
     function, image = getattr(pf.pl, name), io.BytesIO()
     usual = _default(function, "key")
-    key = next(iter(keys.values()), None) if usual is None else keys.get(usual)
+    key = keys.get("deg", keys.get("dmp")) if usual is None else keys.get(usual)
     plt.switch_backend("agg")  # R owns the screen
     figure = function(adata, **({"key": key} if key else {}) | options).figure
     figure.savefig(image, format="png", dpi=300, bbox_inches="tight")
@@ -143,7 +157,7 @@ def decode(node: Any) -> Any:
             values = [decode(it) for it in node["values"]]
             return values if node["names"] is None else dict(zip(node["names"], values, strict=True))
         case "numbers":
-            numbers = np.frombuffer(node["bytes"]).copy()
+            numbers = _doubles(node)
             if node["mode"] == "double" or np.isnan(numbers).any():
                 return numbers
             return numbers.astype(bool if node["mode"] == "logical" else np.int64)
@@ -153,15 +167,19 @@ def decode(node: Any) -> Any:
             return np.asarray(text, object) if node["mode"] == "character" else text
         case "matrix":
             rows, columns = decode(node["rows"]), decode(node["columns"])
-            return pd.DataFrame(
-                np.frombuffer(node["bytes"]).reshape(len(columns), len(rows)).T, rows, columns
-            )
+            return pd.DataFrame(_doubles(node).reshape(len(columns), len(rows)).T, rows, columns)
         case "frame":
             frame = pd.DataFrame(dict(enumerate(map(decode, node["columns"]))), decode(node["rows"]))
             return frame.set_axis(list(node["names"]), axis=1)
         case "signature":
             return pf.Signature.from_json(node["json"])
     return _cohort(node["state"], decode(node["samples"]), decode(node["genes"]))
+
+
+def _doubles(node: dict[str, Any]) -> np.ndarray:
+    """R's NA is a signalling NaN, on which NumPy's arithmetic warns. It becomes a plain one."""
+    numbers = np.frombuffer(node["bytes"])
+    return np.where(np.isnan(numbers), np.nan, numbers)
 
 
 def _cohort(state: bytes, obs: pd.DataFrame, var: pd.DataFrame) -> AnnData:

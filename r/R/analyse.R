@@ -1,12 +1,12 @@
 # The one path of every analysis: read the data, call Python by name, and give the result its class.
 
-analyse <- function(name, x, options, time = NULL, event = NULL) {
+analyse <- function(name, x, options, time = NULL, event = NULL, kind = sub("^...", "", name)) {
   for_reading <- names(options) %in% names(formals(pf_read))
   reading <- c(list(time = time, event = event)[c(!is.null(time), !is.null(event))], options[for_reading])
   cohort <- as_cohort(x, reading)
   options <- prepared(if (any(for_reading)) options[!for_reading] else options, cohort)
   value <- python_call("analyse", list(name = name, adata = cohort, options = keywords(options)))
-  if (is.null(value$key)) value$cohort else result(value, sub("^...", "", name))
+  if (is.null(value$key)) value$cohort else result(value, kind)
 }
 
 result <- function(value, kind) structure(value, class = c(paste0("pf_", kind), "pf_result"))
@@ -20,9 +20,11 @@ seeded <- function(seed, ...) {
 
 # The options that hold data or positions, in the form that Python expects.
 prepared <- function(options, cohort) {
-  as_sets <- function(x) if (is.list(x) && !is.null(names(x))) lapply(x, I) else x
+  as_sets <- function(x) if (is.list(x) && !is.null(names(x))) lapply(x, I) else I(x)
   steps <- list(
     external = named_cohorts,
+    pool = named_cohorts,
+    baselines = I,
     measurable_in = function(x) {
       lapply(if (is_plain_list(x)) x else list(x), function(it) if (is.character(it)) I(it) else measured(it))
     },
@@ -59,7 +61,7 @@ measured <- function(x, genes = NULL, assay = NULL, ...) {
     return(cohort_in(x))
   }
   if (is.numeric(x) && is.null(dim(x))) {
-    x <- cbind(patient = x)
+    x <- cbind(new_patient = x)
   }
   data <- unpack(x, assay)
   if (!is.null(data$samples)) {

@@ -25,6 +25,7 @@ plot.pf_result <- function(x, y = NULL, ...) {
   if (inherits(x, "pf_result")) {
     keys[[lookup(usual_keys, kind)]] <- x$key
     keys$ranking <- x$params[["ranking_key"]] %||% keys[["ranking"]]
+    keys$signature <- x$params[["signature_key"]] %||% keys[["signature"]]
   }
   bytes <- python_call("plot", list(
     name = y %||% lookup(usual_plots, kind), adata = x, keys = keywords(keys), options = keywords(list(...))

@@ -59,6 +59,7 @@ start_python <- function() {
   # edgeR and the like run in an R process of Python's own, which must find this session's packages.
   environment <- reticulate::import("os", convert = FALSE)$environ
   environment$update(list(R_LIBS = paste(.libPaths(), collapse = .Platform$path.sep)))
+  reg.finalizer(session, function(session) if (reticulate::py_available()) module$finish(), onexit = TRUE)
   module
 }
 
@@ -132,6 +133,18 @@ check_python <- function(python) {
     setup_error(python, " has no shared library. ", shared_library_advice)
   }
 }
+
+#' Check the installation
+#'
+#' Trains a small network, and looks for each R package that an analysis can use.
+#'
+#' @return A data frame: each `part`, whether it is `required`, whether it is `ok`, and its version or the fix.
+#' @examples
+#' \dontrun{
+#' pf_doctor()
+#' }
+#' @export
+pf_doctor <- function() python_call("doctor")
 
 #' Show every option of an analysis or a plot
 #'

@@ -100,12 +100,15 @@ pf_score <- function(x, signature = NULL, ...) {
 #'
 #' A signature file is the JSON that Python's `Signature.load` and the command `pancfs score` read. Unlike a
 #' result saved by [saveRDS()], it holds no patient's expression values or clinical table. An h5ad file holds
-#' the cohort with all its results, for scanpy; [pf_read()] reads one.
+#' the cohort with all its results, for scanpy; [pf_read()] reads one. Call `pf_rank_genes_groups()` first
+#' to add the ranking in the layout that scanpy's `rank_genes_groups` plots read.
 #'
-#' @param x A result that holds a signature or, for `pf_save_h5ad()`, any cohort or result.
+#' @param x A result that holds a signature or, for an h5ad file, any cohort or result.
 #' @param path The file.
 #' @param overwrite Whether to replace a file that exists.
-#' @return `pf_load_signature()` gives a [pf_result] with no cohort. The others give `path`, invisibly.
+#' @param ... Options, which `pf_help("tl.rank_genes_groups")` lists.
+#' @return `pf_load_signature()` gives a [pf_result] with no cohort, and `pf_rank_genes_groups()` a
+#'   [pf_cohort]. The others give `path`, invisibly.
 #' @examples
 #' \dontrun{
 #' pf_save_signature(fit, "signature.json")
@@ -133,4 +136,10 @@ pf_save_h5ad <- function(x, path, overwrite = FALSE) {
   options <- keywords(list(filename = path.expand(path)))
   python_call("method", list(target = as_cohort(x), name = "write_h5ad", options = options))
   invisible(path)
+}
+
+#' @rdname pf_save_signature
+#' @export
+pf_rank_genes_groups <- function(x, ...) {
+  python_call("tl.rank_genes_groups", list(adata = as_cohort(x), copy = TRUE, ...))
 }

@@ -74,7 +74,7 @@ test_that("the other analyses run and draw", {
   expect_equal(dim(as.matrix(smooth$cohort, "wavelet")), dim(other))
   scan <- quiet(pf_km_scan(cohort, genes = planted[1], n_random = 10))
   expect_equal(rownames(scan$table), planted[1])
-  for (result in list(smooth, scan, quiet(pf_cohort_check(other)))) {
+  for (result in list(smooth, scan, quiet(pf_cohort_check(other, n_genes = 3)))) {
     expect_figure(result)
     expect_output(print(summary(result)), "table")
   }

@@ -35,7 +35,7 @@ test_that("every way to give the follow-up means the same", {
   expect_equal(outcome(survival::Surv(days / 365.25, died), time_unit = "years"), expected)
   expect_equal(outcome(named(days)[shuffled], named(died)), expected)
   expect_equal(outcome(survival::Surv(named(days), named(died))[shuffled]), expected)
-  expect_equal(outcome(survival::Surv(named(days), named(died)[shuffled])), outcome(days, died[shuffled]))
+  expect_equal(outcome(survival::Surv(named(days), named(died)[shuffled])), expected)
 })
 
 test_that("follow-up that could be joined wrongly is refused", {

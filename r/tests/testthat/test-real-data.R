@@ -23,10 +23,12 @@ test_that("R and Python give the same genes and scores, and read each other's si
 test_that("edgeR, glmnet and survival run from inside R", {
   degs <- quiet(pf_deg(real_matrix("gse130688"), clinical = real_clinical("gse130688")))$table
   expect_true(all(degs[c("LAMC2", "S100P"), "log2fc"] > 1, degs["PRSS1", "log2fc"] < -1))
-  x <- real_matrix("tcga_paad_lr")[1:400, ]
-  lasso <- quiet(pf_signature(x, clinical = real_clinical("tcga_paad_lr"), method = "lasso", seed = 0))
-  expect_gt(nrow(lasso$ranking), 300)
-  model <- quiet(pf_cox(lasso, genes = rownames(x)[1:2]))
-  expected <- survival::coxph(survival::Surv(time, event) ~ scale(t(x[1:2, ])), model$cohort$samples)
+  x <- real_matrix("tcga_paad")
+  x <- x[union(c("MET", "KRT19"), rownames(x)[1:20]), ]
+  lasso <- quiet(pf_signature(x, clinical = real_clinical("tcga_paad"), method = "lasso", seed = 0))
+  expect_gt(coef(lasso)[["MET"]], 0)
+  model <- quiet(pf_cox(lasso, genes = c("MET", "KRT19")))
+  genes <- scale(t(log2(x[1:2, ] + 1)))
+  expected <- survival::coxph(survival::Surv(time, event) ~ genes, model$cohort$samples)
   expect_equal(unname(coef(model)), unname(coef(expected)), tolerance = 0.01)
 })

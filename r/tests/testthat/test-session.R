@@ -10,10 +10,10 @@ test_that("set.seed governs results, and a given seed leaves R's generator alone
   expect_identical(.Random.seed, before)
 })
 
-test_that("results work in a new R process, which runs R steps untouched and exits cleanly", {
+test_that("results work in a new R process, which runs R steps and workers, and exits cleanly", {
   files <- c(tempfile(), tempfile())
   saveRDS(fit, files[1])
-  expect_clean_exit(run_r(arguments = files, c(
+  output <- run_r(arguments = files, c(
     "library(pancfs)",
     "fit <- readRDS(commandArgs(TRUE)[1])",
     "print(fit); summary(fit); coef(fit)",
@@ -25,17 +25,16 @@ test_that("results work in a new R process, which runs R steps untouched and exi
     "stopifnot(setequal(names(after), c(names(before[[1]]), 'before', 'results')))",
     "stopifnot(identical(list(after[names(before[[1]])], search(), getwd()), before))",
     "stopifnot(!any(c('edgeR', 'glmnet') %in% loadedNamespaces()))",
+    "results$parallel <- pf_validate(fit, baselines = character(), seed = 0, n_jobs = 2)",
     "saveRDS(results, commandArgs(TRUE)[2])"
-  )))
+  ))
+  expect_clean_exit(output)
+  expect_false(any(grepl("leaked|Traceback|Error", output)))
   results <- readRDS(files[2])
   expect_identical(results[[1]], predict(fit))
   expect_named(coef(results[[3]]), names(coef(fit)))
   expect_true(cohort$genes[rownames(results[[4]]$table)[1], "planted"])
-})
-
-test_that("two processes give the same result as one", {
-  figures <- function(...) quiet(pf_validate(fit, baselines = character(), seed = 0, ...))$table
-  expect_equal(figures(n_jobs = 2), figures())
+  expect_equal(results$parallel$table, quiet(pf_validate(fit, baselines = character(), seed = 0))$table)
 })
 
 test_that("files are written once, and read back", {
@@ -43,7 +42,7 @@ test_that("files are written once, and read back", {
   expect_identical(predict(pf_load_signature(path), cohort), predict(fit))
   expect_error(pf_save_signature(fit, path), "exists", class = "pancfs_error")
   expect_refusal(predict(pf_load_signature(path)), "no cohort")
-  path <- pf_save_h5ad(fit, tempfile(fileext = ".h5ad"))
+  path <- pf_save_h5ad(pf_rank_genes_groups(fit), tempfile(fileext = ".h5ad"))
   expect_identical(coef(pf_get(read(path), "signature")), coef(fit))
   expect_refusal(pf_save_h5ad(fit, path), "exists")
 })
