@@ -63,7 +63,7 @@ def calibration(
 
 
 def _groups(rows: pd.DataFrame, horizon: str) -> np.ndarray:
-    """Each group's mean prediction, and its observed chance with the interval, if it was followed that long."""
+    """Each group's mean prediction, and its observed chance and interval if it was followed that long."""
     risk, days = rows[f"risk_{horizon}"], HORIZONS[horizon]
     count = np.clip(len(rows) // PATIENTS_IN_GROUP, 2, MOST_GROUPS)
     points = []

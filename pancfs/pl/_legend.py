@@ -6,7 +6,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.transforms import ScaledTranslation
 
-_DROP = 0.44  # inches: past the tick labels and the axis label
+_DROP = 0.48  # inches: past the tick labels and the axis label
 
 
 def legend_below(ax: Axes, handles: Sequence[Artist], *, columns: int = 2, title: str | None = None) -> None:

@@ -43,7 +43,7 @@ class Interval(NamedTuple):
 
     def __format__(self, spec: str) -> str:
         if not self.known:
-            return "withheld"
+            return "withheld" if self.note else "–"
         estimate, low, high = (format(it, spec or ".2f").replace("-", "−") for it in self[:3])
         return estimate if np.isnan(self.low) else f"{estimate} ({low} to {high})"
 
@@ -130,7 +130,7 @@ class Validated:
 
     def drawable(self, kind: str, cohort: str, years: int | None) -> list[str]:
         """The horizons that ``years`` asks for, or else the reason why there is none."""
-        wanted = [name for name in HORIZONS if years is None or name == f"{years:g}y"]
+        wanted = [name for name in HORIZONS if years in (None, int(name.removesuffix("y")))]
         if not wanted:
             raise InputError(f"years must be one of {some(it[:-1] for it in HORIZONS)}, not {years!r}.")
         if shown := [name for name in self.horizons(kind, cohort) if name in wanted]:

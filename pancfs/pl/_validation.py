@@ -33,7 +33,7 @@ def validation(
     adata
         Holds the result of ``tl.validate``.
     metric
-        A C or an AUC of ``pf.get.validation``, such as ``"auc_3y"``. By default Harrell's C, or the classes' AUC.
+        A C or an AUC of ``pf.get.validation``, such as ``"auc_3y"``. By default C, or the classes' AUC.
     key
         The result's ``key_added``.
     ax, figsize, save
@@ -46,8 +46,9 @@ def validation(
         raise InputError(f"metric must be one of {some(choices, 10)}, not {metric!r}.")
     rows = validated.table[validated.table["metric"] == metric]
     height = 0.9 + 0.23 * (len(rows) + 1.3 * len(validated.cohorts))
-    with canvas(ax, figsize, save, size=(5.8, height)) as ax:
-        y, labels, headings = 0.0, {}, []
+    with canvas(ax, figsize, save, size=(5.4, height)) as ax:
+        labels: dict[float, str] = {}
+        y, headings = 0.0, []
         for cohort, part in rows.groupby("cohort", sort=False):
             headings.append(len(labels))
             labels[y] = validated.cohort_label(cohort)
@@ -100,7 +101,7 @@ def forest(
         it for it in (*validated.left_out, HELD_OUT, *validated.external, POOLED, APPARENT) if it in has
     ]
     figures = np.array([validated.figure("hazard_ratio", it, method)[:3] for it in cohorts])
-    with canvas(ax, figsize, save, size=(5.8, 1.2 + 0.3 * len(cohorts))) as ax:
+    with canvas(ax, figsize, save, size=(5.4, 1.2 + 0.3 * len(cohorts))) as ax:
         draw_forest(ax, [validated.cohort_label(it) for it in cohorts], *figures.T)
         for cohort, label in zip(cohorts, ax.get_yticklabels(), strict=True):
             if cohort == POOLED or (cohort == HELD_OUT and validated.left_out):

@@ -41,17 +41,27 @@ def answers(validated: Validated) -> Iterator[Answer]:
         yield _clinical(validated)
 
 
+def better_rivals(validated: Validated) -> Iterator[str]:
+    """The rivals that clearly beat the recipe, held-out or in an external cohort."""
+    for rival in validated.methods[1:]:
+        gaps = (validated.difference(validated.method, rival, it) for it in (HELD_OUT, *validated.external))
+        if any(against(gap, 0) == "no" for gap in gaps):
+            yield "the clinical data alone" if rival == "clinical" else method_label(rival)
+
+
 def _chance(validated: Validated, cohort: str, question: str) -> Answer:
     figure = validated.figure(validated.headline, cohort)
     tone = against(figure, CHANCE)
     reading = {
-        "yes": "The whole interval is above 0.5, which is chance.",
-        "unclear": "The interval includes 0.5, which is chance.",
-        "no": "The whole interval is below 0.5: worse than chance.",
+        "yes": "All of that range beats chance (0.5).",
+        "unclear": "That range includes chance (0.5).",
+        "no": "All of that range is worse than chance (0.5).",
         "untested": sentence(f"there is no interval: {figure.note or 'too few patients can be compared'}"),
     }[tone]
     shown = format(figure, _precision(figure, CHANCE))
-    return Answer(question, tone, _WORDS[tone], f"{metric_label(validated.headline)} {shown}. {reading}")
+    return Answer(
+        question, tone, _WORDS[tone], f"{metric_label(validated.headline)} {shown}. " * figure.known + reading
+    )
 
 
 def _rival(validated: Validated, rival: str) -> Answer:
@@ -73,7 +83,7 @@ def _rival(validated: Validated, rival: str) -> Answer:
         tone, answer = "untested", "Not tested"
     else:
         behind = all(gap.estimate < 0 for gap in gaps.values())
-        answer = f"No: {name} is ahead, though not clearly" if behind else "No clear difference"
+        answer = f"Not shown: {name} is ahead, though not clearly" if behind else "No clear difference"
     metric = "C" if validated.survival else "AUC"
     detail = f"Difference in {metric}: {'; '.join(f'{_gap(gap)} {label}' for label, gap in gaps.items())}."
     return Answer(f"Better than {name}?", tone, answer, detail + _no_genes(validated, rival))

@@ -30,7 +30,7 @@ def accuracy(adata: AnnData, validated: Validated) -> Blocks:
         "Held-out figures come from repeating the whole analysis, the choice of genes included, without the "
         "patients who are then tested. "
         + "External figures test the finished model on another cohort. " * bool(validated.external)
-        + "Apparent figures come from the patients that the model was fitted to, and look good even for noise."
+        + "Apparent figures come from the patients the model was fitted to, and look good even for noise."
     )
     metric = validated.headline
     alt = f"{metric_label(metric)} of each method; {validated.method} held-out: {validated.figure(metric)}"
@@ -48,9 +48,13 @@ def _figures(
     validated: Validated, rows: list[tuple[str, str, str]], cohorts: list[str], caption: str
 ) -> Blocks:
     """A row for each (label, metric, method), and the reason for each figure that is withheld."""
+    cells = []
+    for label, metric, method in rows:
+        spec = ".3f" if metric.startswith("brier") else ".2f"
+        cells.append([label, *(format(validated.figure(metric, it, method), spec) for it in cohorts)])
     yield Table(
         ["", *map(validated.cohort_label, cohorts)],
-        [[label, *(f"{validated.figure(metric, it, by)}" for it in cohorts)] for label, metric, by in rows],
+        cells,
         caption,
         prose=[0],
         muted=[place for place, it in enumerate(cohorts, 1) if it == APPARENT],
@@ -61,7 +65,7 @@ def _figures(
             if note := validated.figure(metric, cohort, method).note:
                 reasons.setdefault((label, note), []).append(validated.cohort_label(cohort))
     for (label, note), places in reasons.items():
-        yield Text(f"{label}, {listed(places)}: {note}.", "note")
+        yield Text(f"{label} · {', '.join(places)}: {note}.", "note")
 
 
 def _comparison(validated: Validated) -> Blocks:
@@ -80,7 +84,8 @@ def _comparison(validated: Validated) -> Blocks:
 
 
 def _by_method(validated: Validated) -> Table:
-    metrics = ["c_index", *(f"auc_{it}" for it in validated.horizons("auc"))]
+    horizons = {it for cohort in validated.cohorts for it in validated.horizons("auc", cohort)}
+    metrics = ["c_index", *(f"auc_{it}" for it in HORIZONS if it in horizons)]
     rows = []
     for cohort in validated.cohorts:
         rows.append([validated.cohort_label(cohort)])
@@ -88,9 +93,9 @@ def _by_method(validated: Validated) -> Table:
             if validated.figure("c_index", cohort, method).known:
                 figures = (f"{validated.figure(it, cohort, method)}" for it in metrics)
                 rows.append([method_label(method), *figures])
-    models = validated.genes["method"].value_counts(sort=False)
-    sizes = listed(f"{size:,} ({method_label(method)})" for method, size in models.items())
-    return Table(["", *map(metric_label, metrics)], rows, f"Genes in the final models: {sizes or 'none'}.")
+    models = [it for it in validated.methods if validated.figure("c_index", APPARENT, it).known]
+    sizes = listed(f"{len(validated.final_genes(it)):,} ({method_label(it)})" for it in models)
+    return Table(["", *map(metric_label, metrics)], rows, f"Genes in the final models: {sizes}.")
 
 
 @_if_validated
@@ -98,7 +103,7 @@ def risk_groups(adata: AnnData, validated: Validated) -> Blocks:
     if not validated.survival:
         return
     yield Text(
-        "Each patient is put at high or low risk by a model, and a cut-off, that never saw them. A hazard "
+        "In these curves, patients are put at high or low risk by a model that never saw them. A hazard "
         "ratio of 2 means that the high-risk group has events twice as fast; 1 means no difference."
     )
     yield from plots(
@@ -142,7 +147,7 @@ def stability(adata: AnnData, validated: Validated) -> Blocks:
     drawn = [draw(pl.selection_frequency, adata, "In how many folds each gene was chosen")]
     if sized := len(validated.result["sizes"]) > 0:
         drawn.append(draw(pl.size_curve, adata, "Held-out accuracy against the number of genes"))
-    yield from plots(drawn, "A size picked from the curve would do worse than the curve says." * sized)
+    yield from plots(drawn, "Picking the best size from the curve would flatter that size." * sized)
 
 
 @_if_validated
@@ -165,13 +170,14 @@ def probabilities(adata: AnnData, validated: Validated) -> Blocks:
             rows.append(("… with no genes", metric, NO_GENES))
     cohorts = [it for it in validated.cohorts if it != APPARENT]
     yield from _figures(validated, rows, cohorts, "Estimates with 95% intervals.")
+    tested = validated.left_out or [HELD_OUT]
     yield from plots(
-        _by_horizon(pl.calibration, adata, validated, "brier", [HELD_OUT], "Calibration plot"),
-        "Groups of patients with similar predictions. On the diagonal, the predictions come true.",
-    )
-    yield from plots(
-        _by_horizon(pl.decision_curve, adata, validated, "brier", [HELD_OUT], "Decision curve"),
-        "Acting on the model helps only at thresholds where its curve lies above both of the others.",
+        [
+            *_by_horizon(pl.calibration, adata, validated, "brier", tested, "Calibration plot"),
+            *_by_horizon(pl.decision_curve, adata, validated, "brier", tested, "Decision curve"),
+        ],
+        "Calibration: each point is a group of patients with similar predictions, which come true on the "
+        "diagonal. Decision curve: acting on the model helps only where its curve is above both others.",
     )
 
 

@@ -47,7 +47,7 @@ def _signature_table(results: Results) -> Table:
     columns = {
         "Gene": list(weights.index),
         "Higher means": ["worse survival" if it > 0 else "better survival" for it in weights],
-        "Weight per SD": [number(it, "+.2g") for it in weights * results.signature.model.sd],
+        "Weight per SD": [number(it, "+.3f") for it in weights * results.signature.model.sd],
         **_support(results, weights.index, ranked=results.own_ranking),
     }
     others = results.table("signature", "stand_ins").groupby("gene").head(_STAND_INS)
@@ -59,7 +59,7 @@ def _signature_table(results: Results) -> Table:
         "Directions hold with the other genes fixed. A stand-in follows the gene so closely that it might "
         f"have been chosen instead. {_explained(columns)}"
     )
-    return Table(list(columns), list(zip(*columns.values(), strict=True)), caption, [len(columns) - 1])
+    return Table(list(columns), list(zip(*columns.values(), strict=True)), caption)
 
 
 def _support(results: Results, genes: pd.Index, *, ranked: bool, validated: bool = True) -> dict[str, list]:
@@ -101,7 +101,11 @@ def selection(results: Results) -> Blocks:
         "Gene": list(best.index),
         "Rank": [str(it) for it in best["rank"]],
         heading: [up if it > 0 else down for it in best["direction"]],
-        "Score, apparent": [number(it, ".3g") for it in best["score"]],
+        "Score, apparent": [number(it, "#.3g").removesuffix(".") for it in best["score"]],
+        **{
+            f"Trials in the {name.replace('_', ' ')}": [f"{it:,} of {result['trials']:,}" for it in counts]
+            for name, counts in best.filter(regex=r"^top_\d+$").items()
+        },
         **_support(results, best.index, ranked=True, validated=results.subject == "ranking"),
     }
     caption = f"The top {len(best)} of {count(len(results.ranking), 'gene')}. {_explained(columns)}"

@@ -11,7 +11,7 @@ from pancfs.pl._validated import Validated, method_label
 from pancfs.reporting.report.blocks import Blocks, Items, Text
 from pancfs.reporting.report.citations import CITATIONS
 from pancfs.reporting.report.omics import criteria
-from pancfs.reporting.report.results import Results
+from pancfs.reporting.report.results import MASKED, Results
 from pancfs.reporting.report.wording import count, listed
 from pancfs.signature.model import SCALES
 from pancfs.survival.stepwise import CANDIDATES
@@ -43,7 +43,7 @@ def methods(results: Results) -> Blocks:
     sentences += ["The data were simulated."] * ("" in results.simulated)
     sentences += [*_filters(results), *_model(results)]
     if results.validation:
-        sentences += [*_validation(results.validation), *_comparisons(results.validation)]
+        sentences += [*_validation(results.validation, _given(results)), *_comparisons(results.validation)]
     yield Text(" ".join([*sentences, *_others(results)]))
     yield Text("What to cite", "heading")
     used = set(_used(results))
@@ -58,7 +58,8 @@ def _filters(results: Results) -> Iterator[str]:
         params = results.params_of("deg")
         terms = [*params["covariates"], *filter(None, [params.get("pair_key")])]
         adjusted = f", adjusted for {listed(terms)}" * bool(terms)
-        yield f"Differentially expressed genes were called for {criteria(params)} ({params['test']} test{adjusted})."
+        test = f"{params['test']} test{adjusted}"
+        yield f"Differentially expressed genes were called for {criteria(params)} ({test})."
     if params := _dmp_params(results):
         yield f"Differentially methylated probes were called for {criteria(params)}."
 
@@ -86,9 +87,10 @@ def _model(results: Results) -> Iterator[str]:
     if "layer" in params:
         yield f"The values were those of the layer {params['layer']}."
     flow = results.table(results.subject, "flow")
-    for step in flow[flow["reason"] == "outside the chosen genes"].itertuples():
+    for step in flow[flow["reason"] == MASKED].itertuples():
         yield f"The search was kept to {count(step.remaining, 'gene')} chosen beforehand, outside any folds."
-    settings = _settings({**_given(results), "seed": params["seed"]}, but=_NOT_SETTINGS - {"seed"})
+    own = {name: value for name, value in _given(results).items() if name not in _NOT_SETTINGS}
+    settings = _settings({**own, "seed": params["seed"]})
     yield f"Genes were ranked by {_RANKED_BY.get(method, method)} (method {method}; {settings})."
     if results.subject == "ranking" or results.own_ranking:
         yield from _ranking(results.adata.uns["ranking"])
@@ -107,13 +109,13 @@ def _given(results: Results) -> Mapping[str, Any]:
     return results.params if results.subject == "ranking" else json.loads(results.params["settings"])
 
 
-def _settings(settings: Mapping[str, Any], but: set[str] | frozenset[str] = frozenset()) -> str:
+def _settings(settings: Mapping[str, Any]) -> str:
     def shown(value: Any) -> str:
         if np.ndim(value) == 0:
             return str(value)
         return "/".join(map(str, value)) if len(value) <= 12 else f"{len(value):,} given"
 
-    return ", ".join(f"{name} = {shown(value)}" for name, value in settings.items() if name not in but)
+    return ", ".join(f"{name} = {shown(value)}" for name, value in settings.items())
 
 
 def _ranking(result: Mapping[str, Any]) -> Iterator[str]:
@@ -121,32 +123,32 @@ def _ranking(result: Mapping[str, Any]) -> Iterator[str]:
     if result.get("trials", 0) < params.get("trials", 0):
         yield f"The top list had settled after {count(result['trials'], 'trial')}."
     if "bases" in result:
-        yield f"Of {len(result['bases'])} wavelet bases, {result['wavelet']} was chosen on patients set aside."
+        yield f"Of {len(result['bases'])} bases, {result['wavelet']} was chosen on patients set aside."
     if params["n_permutations"]:
         yield f"The q-values come from {count(params['n_permutations'], 'refit')} on shuffled outcomes."
     if params["n_resamples"]:
-        yield f"Selection frequencies come from {count(params['n_resamples'], 'refit')} on subsets of patients."
+        yield f"Gene frequencies come from {count(params['n_resamples'], 'refit')} on subsets of patients."
 
 
-def _validation(validated: Validated) -> Iterator[str]:
+def _validation(validated: Validated, given: Mapping[str, Any]) -> Iterator[str]:
     params = validated.params
     if validated.left_out:
         yield (
-            f"The whole procedure was refitted with each cohort left out in turn ({listed(validated.left_out)}"
-            "), and their figures were pooled by DerSimonian and Laird's random-effects mean."
+            f"The whole procedure was refitted without each of {listed(validated.left_out)} in turn, "
+            "and their figures were pooled by DerSimonian and Laird's random-effects mean."
         )
     else:
-        repeats = f" over {validated.n_repeats} repeats" * (validated.n_repeats > 1)
+        each, odd = divmod(validated.n_folds, validated.n_repeats)
+        repeated = validated.n_repeats > 1 and not odd
+        folds = f"{each} folds × {validated.n_repeats}" if repeated else count(validated.n_folds, "fold")
         yield (
-            f"The whole procedure, from the gene filter on, was refitted in {count(validated.n_folds, 'fold')}"
-            f"{repeats} that never split a patient (seed {params['fold_seed']}); the 95% intervals allow for "
-            "the folds' overlap by Nadeau and Bengio's correction."
+            f"Everything from the gene filter on was refitted in {folds} (seed {params['fold_seed']}), with "
+            "each patient's samples kept together; the 95% intervals allow for the folds' overlap by Nadeau "
+            "and Bengio's correction."
         )
-    given = json.loads(params["settings"])
-    if cheaper := {
-        name: it for name, it in json.loads(params["fold_settings"]).items() if given.get(name) != it
-    }:
-        yield f"To save time, the refits in the folds used {_settings(cheaper)}."
+    in_folds = json.loads(params["fold_settings"])
+    if changed := {name: it for name, it in in_folds.items() if not np.array_equal(it, given.get(name, ()))}:
+        yield f"The refits in the folds used {_settings(changed)}."
     if not validated.survival:
         yield "Accuracy is the AUC of a linear model of the top genes, averaged over folds."
         return
@@ -188,7 +190,8 @@ def _others(results: Results) -> Iterator[str]:
             "log-rank p was corrected for that search."
         )
     if results.has("table_one"):
-        yield f"Patient groups were compared by these tests: {listed(results.table('table_one')['test'].unique())}."
+        tests = filter(None, results.table("table_one")["test"].unique())
+        yield f"Patient groups were compared by these tests: {listed(tests)}."
     if results.has("enrich"):
         params = results.params_of("enrich")
         yield (

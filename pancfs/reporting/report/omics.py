@@ -85,10 +85,11 @@ def bases(results: Results) -> Blocks:
     if results.ranking is None or "bases" not in (result := results.adata.uns["ranking"]):
         return
     table = results.table("ranking", "bases").sort_values(["held_out_c", "n_genes"], ascending=[False, True])
+    tied = (table["held_out_c"].round(10) == round(table["held_out_c"].max(), 10)).sum() - 1
     yield Text(
         f"Of {len(table)} bases, {result['wavelet']} did best on {count(result['n_held_out'], 'patient')} "
-        "set aside for the comparison. The best of so many is flattered by luck, so its C here is no "
-        "estimate for new patients: only a validation gives that."
+        f"set aside for the comparison{f', tied with {tied} more' * bool(tied)}. The best of so many is "
+        "flattered by luck, so its C here is no estimate for new patients: only a validation gives that."
     )
     yield from plots([draw(pl.basis_comparison, results.adata, "Each wavelet basis's C, AUC and size")])
     rows = []

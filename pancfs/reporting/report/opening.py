@@ -2,16 +2,17 @@
 
 from pancfs.pl._validated import Validated, method_label
 from pancfs.reporting.report import scans
-from pancfs.reporting.report.answers import CHANCE, against, answers
+from pancfs.reporting.report.answers import CHANCE, against, answers, better_rivals
 from pancfs.reporting.report.blocks import Tone, Verdict
+from pancfs.reporting.report.cohort import alarms
 from pancfs.reporting.report.results import Results
-from pancfs.reporting.report.wording import count, listed
-from pancfs.validation.predictions import APPARENT, HELD_OUT
+from pancfs.reporting.report.wording import count, listed, quoted
+from pancfs.validation.predictions import HELD_OUT
 
 
 def title(results: Results) -> str:
     if results.groupby:
-        return f"Genes that separate {listed(results.classes)}"
+        return f"Genes ranked by {results.groupby}: {quoted(results.classes)}"
     if results.signature and results.signature.genes:
         return f"A {len(results.signature.genes)}-gene prognostic signature"
     return "A search for prognostic genes" if results.subject else "Cohort analysis"
@@ -43,16 +44,18 @@ def verdict(results: Results) -> Verdict | None:
         found = _classes(validated, results.classes)
     if results.signature and not results.signature.usable:
         found = _unusable(results, found)
+    if found.tone == "yes" and alarms(results):
+        found = found._replace(tone="unclear")
     if results.subject == "ranking" and results.ranking is not None:
         top = f"The top genes are {listed(results.ranking.index[:5])}."
-        found = found._replace(detail=f"{top} {found.detail}")
+        found = found._replace(detail=f"{found.detail} {top}")
     return found._replace(answers=[*(answers(validated) if validated else ()), *checks])
 
 
 def _unvalidated(results: Results) -> Verdict:
     detail = "Nothing here says how well it predicts for new patients: run pf.tl.validate."
     if results.stray:
-        detail += f" The stored validation is not of this {results.subject}, so it is left out."
+        detail += " The stored validation is of other settings or data, so it is left out."
     return Verdict("untested", f"This {results.subject} has not been validated.", detail)
 
 
@@ -70,7 +73,7 @@ def _unusable(results: Results, found: Verdict) -> Verdict:
 
 def _prognostic(validated: Validated, subject: str) -> Verdict:
     held = validated.figure("c_index")
-    names = {HELD_OUT: "held-out patients"} | {name: name for name in validated.external}
+    names = {HELD_OUT: "held-out patients"} | {it: it for it in (*validated.left_out, *validated.external)}
     tones = {cohort: against(validated.figure("c_index", cohort), CHANCE) for cohort in names}
     better, worse = ([names[it] for it in names if tones[it] == tone] for tone in ("yes", "no"))
     rest = [names[it] for it in names if tones[it] != "yes"]
@@ -78,18 +81,19 @@ def _prognostic(validated: Validated, subject: str) -> Verdict:
     if not rest:
         tone, headline = "yes", f"{subject} predicts survival better than chance in {listed(better)}."
     elif better:
-        headline = f"Mixed evidence: better than chance in {listed(better)}, but "
-        headline += f"worse in {listed(worse)}." if worse else f"not shown to be in {listed(rest)}."
+        but = f"worse than chance in {listed(worse)}" if worse else f"unproven in {listed(rest)}"
+        headline = f"Mixed evidence: better than chance in {listed(better)}, but {but}."
     elif worse:
         tone, headline = "no", f"{subject} predicts survival worse than chance in {listed(worse)}."
     else:
         headline = f"{subject} is not shown to predict survival better than chance."
-    detail = ""
+    if better and (winners := list(better_rivals(validated))):
+        tone, headline = "unclear", f"{headline} But {listed(winners)} did better."
+    detail = "Held-out patients are those set aside while a model was fitted, in order to test it."
     if held.known:
-        detail = (
-            f"Of two patients that it had not seen, it gave the higher risk to the one who fared worse "
-            f"{held.estimate:.0%} of the time; a coin would manage 50%. On the patients it was fitted to, the "
-            f"apparent figure is {validated.figure('c_index', APPARENT).estimate:.0%}: don't quote that one."
+        detail += (
+            f" Of two such patients, the one who fared worse had the higher score {held.estimate:.0%} of the "
+            "time (this is Harrell's C); a coin would manage 50%."
         )
     if not validated.external and not validated.left_out:
         detail += " It has not been tested in an independent cohort."
@@ -99,5 +103,9 @@ def _prognostic(validated: Validated, subject: str) -> Verdict:
 def _classes(validated: Validated, classes: list[str]) -> Verdict:
     tone = against(validated.figure("auc"), CHANCE)
     tells = "tell" if tone == "yes" else "are not shown to tell"
-    headline = f"The top genes {tells} {listed(classes)} apart better than chance in held-out samples."
-    return Verdict(tone, headline, "The genes were chosen afresh in each fold, without the samples it tests.")
+    headline = f"Genes chosen this way {tells} {quoted(classes)} apart in held-out samples."
+    if tone == "yes" and (winners := list(better_rivals(validated))):
+        tone, headline = "unclear", f"{headline} But {listed(winners)} did better."
+    return Verdict(
+        tone, headline, "For that test, genes were chosen afresh without the samples being tested."
+    )

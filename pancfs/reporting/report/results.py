@@ -12,11 +12,14 @@ from pancfs import get
 from pancfs.core.errors import InputError
 from pancfs.core.results import digest, table
 from pancfs.pl._validated import Validated
+from pancfs.signature.methods import method_named
+from pancfs.validation.predictions import HELD_OUT
 
 KEYS = (
     *("signature", "ranking", "validation", "cohort_check", "cox", "km_scan", "table_one"),
     *("deg", "dmp", "key_genes", "enrich"),
 )
+MASKED = "outside the chosen genes"
 _SOURCE = ("method", "groupby", "time_key", "event_key", "batch_key", "layer")
 
 
@@ -68,8 +71,20 @@ class Results:
         if self.subject == "validation":
             return True
         ranked = self.params_of("ranking")
-        same = {name: validated.get(name) for name in _SOURCE} | json.loads(validated["settings"])
-        return all(np.array_equal(ranked.get(name), value) for name, value in same.items())
+        if any(ranked.get(name) != validated.get(name) for name in _SOURCE):
+            return False
+        selector = method_named(validated["method"]).selector_class
+        settings = selector().get_params() | json.loads(validated["settings"])
+        free = {"seed", "n_genes", *selector.fold_settings}  # the methods paragraph gives those of the folds
+        return self._left_out("ranking") == self._left_out("validation") and all(
+            np.array_equal(np.asarray(ranked.get(name)), settings[name]) for name in settings.keys() - free
+        )
+
+    def _left_out(self, key: str) -> list:
+        """The samples that a result left out, and the genes that its mask did."""
+        flow = self.table(key, "flow")
+        flow = flow[flow["cohort"] == HELD_OUT] if "cohort" in flow else flow
+        return flow[(flow["axis"] == "samples") | (flow["reason"] == MASKED)]["remaining"].tolist()
 
     def _ranks_signature(self) -> bool:
         if self.signature is None or self.ranking is None:

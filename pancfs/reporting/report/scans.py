@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 import pandas as pd
 from anndata import AnnData
-from scipy.special import bdtrc
 
 from pancfs import get, pl
 from pancfs.core.genes import match_genes
-from pancfs.reporting.report.blocks import Answer, Blocks, Table, Text, Tone
+from pancfs.reporting.report.blocks import Answer, Blocks, Table, Text
 from pancfs.reporting.report.drawing import draw, plots
 from pancfs.reporting.report.results import Results
 from pancfs.reporting.report.wording import count, listed, number, p_value
@@ -29,20 +28,17 @@ def answers(results: Results) -> Iterator[Answer]:
             yield Answer(question, "untested", found, "No random genes were scanned to compare with.")
             continue
         expected = len(scanned) * random["corrected"]
-        tone: Tone = "unclear"
-        if hits <= expected:
-            tone, reading = "no", "no more than random genes"
-        elif hits > 1 and bdtrc(hits - 1, len(scanned), random["corrected"]) < ALPHA:
-            tone, reading = "yes", "more than random genes"
-        else:
-            reading = "not clearly more than random genes"
         detail = (
-            f"Of random genes {random['corrected']:.0%} are, which would be {expected:.1f}. Without "
-            f"correcting for the search for a cut-off, {plain:,} of {len(scanned):,} would seem so, as would "
-            f"{random['uncorrected']:.0%} of random genes."
+            f"{random['corrected']:.0%} of random genes are significant too. Without correcting for the "
+            f"search for a cut-off, {plain:,} of {len(scanned):,} would be, and {random['uncorrected']:.0%} "
+            "of random genes."
         )
-        caveat = " Genes that rise and fall together are not separate evidence." * (tone == "yes")
-        yield Answer(question, tone, f"{found}: {reading}", detail + caveat)
+        # A list's genes are correlated, so no test of the count would hold, and the answer is never "yes".
+        if hits > expected:
+            detail += " Genes that rise and fall together are not separate evidence."
+            yield Answer(question, "unclear", f"{found}, against {expected:.1f} for random genes", detail)
+        else:
+            yield Answer(question, "no", f"{found}: no more than random genes ({expected:.1f})", detail)
 
 
 def external(results: Results) -> Blocks:

@@ -13,6 +13,10 @@ def listed(names: Iterable[object]) -> str:
     return f"{', '.join(most)} and {last}" if most else last
 
 
+def quoted(names: Iterable[object]) -> str:
+    return listed(f"“{name}”" for name in names)
+
+
 def number(value: float, spec: str = ".2f") -> str:
     return "–" if math.isnan(value) else format(value, spec).replace("-", "−")
 
