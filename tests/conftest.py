@@ -47,3 +47,37 @@ def rscript(tmp_path):
         return done.stdout
 
     return run
+
+
+@pytest.fixture(scope="session")
+def _small():
+    import pancfs as pf
+
+    return pf.datasets.simulate(110, 4, 200, 10)
+
+
+@pytest.fixture
+def small(_small):
+    """A simulated cohort of counts. Tests share its shape, so that the network is compiled few times."""
+    return _small.copy()
+
+
+@pytest.fixture(scope="session")
+def _fitted(_small):
+    import pancfs as pf
+
+    return pf.tl.signature(_small, copy=True)
+
+
+@pytest.fixture
+def fitted(_fitted):
+    """``small``, with the default signature."""
+    return _fitted.copy()
+
+
+@pytest.fixture
+def other():
+    """An independent cohort with ``small``'s planted genes."""
+    import pancfs as pf
+
+    return pf.datasets.simulate(110, 0, 200, 10, rng=1)

@@ -125,12 +125,12 @@ def unpack(
 
 
 def _align(values: np.ndarray, strata: np.ndarray, names: pd.Series) -> None:
-    """Give each gene the same mean and deviation in every cohort: the averages of the cohorts' own."""
+    """Give each gene the same mean and deviation in every cohort: the mean and geometric mean of their own."""
     members = [np.flatnonzero(strata == code) for code in np.unique(strata)]
     if small := [f"{names.iloc[rows[0]]} ({len(rows)})" for rows in members if len(rows) < FEWEST_TO_RESCALE]:
         raise InputError(f"Scaling by cohort needs {FEWEST_TO_RESCALE} patients in each: {some(small)}.")
     means, sds = zip(*(observed_moments(values[rows]) for rows in members), strict=True)
-    mean, sd = np.mean(means, axis=0), np.mean(sds, axis=0)
+    mean, sd = np.mean(means, axis=0), np.prod(sds, axis=0) ** (1 / len(sds))
     for rows, own_mean, own_sd in zip(members, means, sds, strict=True):
         scale = np.divide(sd, own_sd, out=np.zeros(len(sd)), where=own_sd > 0)
         values[rows] = (values[rows] - own_mean) * scale + mean

@@ -31,13 +31,23 @@ class Normalization:
     pooled: bool = False
 
 
-def dense(adata: AnnData, layer: str | None = None) -> np.ndarray:
-    """``X`` or a layer as a float32 array in memory. It may be the user's own: never write to it."""
+def matrix_of(adata: AnnData, layer: str | None = None) -> Any:
+    """``X`` or a layer. ``scanpy.get.aggregate`` leaves ``X`` empty: its sums, or a lone layer, stand in."""
     if layer is not None and layer not in adata.layers:
         raise InputError(f"There is no layer {layer!r}. The layers are: {some(adata.layers) or 'none'}.")
-    matrix: Any = adata.X if layer is None else adata.layers[layer]
-    if matrix is None:
-        raise InputError(f"adata.X is empty. Choose one of its layers with layer=: {some(adata.layers)}.")
+    if layer is not None:
+        return adata.layers[layer]
+    if (matrix := adata.X) is not None:
+        return matrix
+    layers = ["sum"] if "sum" in adata.layers else list(adata.layers)
+    if len(layers) != 1:
+        raise InputError(f"adata.X is empty. Choose one of its layers with layer=: {some(layers) or 'none'}.")
+    return adata.layers[layers[0]]
+
+
+def dense(adata: AnnData, layer: str | None = None) -> np.ndarray:
+    """``X`` or a layer as a float32 array in memory. It may be the user's own: never write to it."""
+    matrix = matrix_of(adata, layer)
     if hasattr(matrix, "to_memory"):
         matrix = matrix.to_memory()
     if sparse.issparse(matrix):
@@ -73,7 +83,8 @@ def log_values(adata: AnnData, layer: str | None = None) -> tuple[np.ndarray, No
         return np.log2(values + 1), Normalization(units)
     if units == "log" and "log1p" in adata.uns:
         base = adata.uns["log1p"].get("base") or np.e
-        values = values if base == 2 else values * np.float32(np.log2(base))
+        if base != 2:  # scanpy logged these, so a record of pp.normalize is of other values
+            return values * np.float32(np.log2(base)), Normalization(units)
     done = adata.uns.get("pancfs", {}).get("normalization")
     if units == "log" and done is not None:
         return values, Normalization(done["units"], done["library"]["share"] if "library" in done else None)

@@ -17,6 +17,8 @@ def combine(
     *,
     time_key: str = "time",
     event_key: str = "event",
+    layer: str | None = None,
+    mask_var: str | None = None,
     key_added: str = "cohort",
 ) -> AnnData:
     """Pool cohorts with survival, to train on all of them at once.
@@ -28,6 +30,8 @@ def combine(
     ----------
     cohorts
         Two or more AnnData by name, in any units. They must share no patient.
+    time_key, event_key, layer, mask_var
+        The follow-up's ``obs`` columns, a layer, and a boolean ``var`` column, named alike in each cohort.
 
     Returns
     -------
@@ -37,7 +41,10 @@ def combine(
     """
     if not isinstance(cohorts, Mapping) or len(cohorts) < 2:
         raise InputError('Give two or more cohorts by name, as in {"TCGA": one, "ICGC": other}.')
-    parts = {str(name): unpack(it, time_key=time_key, event_key=event_key) for name, it in cohorts.items()}
+    parts = {
+        str(name): unpack(it, time_key=time_key, event_key=event_key, layer=layer, mask_var=mask_var)
+        for name, it in cohorts.items()
+    }
     refuse_shared_patients(parts)
     genes = next(iter(parts.values())).genes
     columns = np.array([match_genes(genes, part.genes) for part in parts.values()])

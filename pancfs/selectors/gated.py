@@ -41,7 +41,7 @@ class GatedSelector(Selector):
     table_
         ``score`` (on the scale of a z statistic), ``direction``, the mean ``gate`` and ``spread``.
     teacher_
-        Samples × outputs: the ensemble's squashed output on the training samples, the target for distillation.
+        Samples × outputs: the ensemble's squashed output on the training samples, which is distilled.
     """
 
     quick = True

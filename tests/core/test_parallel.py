@@ -1,0 +1,93 @@
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+
+import pandas as pd
+import pytest
+from distributed import Client, LocalCluster
+
+import pancfs as pf
+from pancfs.core.parallel import spread
+
+OPTIONS = {"baselines": ["univariate"], "calibration": False, "n_random": 4, "copy": True}
+TRIALS = {"method": "selection_layer", "groupby": "sex", "trials": 20, "epochs": 3, "hidden": 8, "copy": True}
+
+
+def results(adata, **where):
+    validation = pf.tl.validate(adata, **OPTIONS, **where).uns["validation"]
+    return validation["chosen"], validation["scores"], pf.get.ranking(pf.tl.select(adata, **TRIALS, **where))
+
+
+def assert_same(found, expected):
+    for ours, theirs in zip(found, expected, strict=True):
+        pd.testing.assert_frame_equal(ours, theirs, rtol=1e-4, atol=1e-5)
+
+
+@pytest.fixture(scope="module")
+def alone(_small):
+    return results(_small)
+
+
+@pytest.fixture(scope="module")
+def client():
+    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster, Client(cluster) as client:
+        yield client
+
+
+def test_two_processes_give_the_same_result(small, alone):
+    assert_same(results(small, n_jobs=2), alone)
+
+
+def test_a_cluster_gives_the_same_result_though_a_worker_is_killed(small, alone, client):
+    address, victim = next(iter(client.run(os.getpid).items()))
+
+    def kill_once_busy():
+        for _ in range(2000):
+            if client.processing().get(address):
+                return os.kill(victim, signal.SIGKILL)
+            time.sleep(0.02)
+
+    killer = threading.Thread(target=kill_once_busy)
+    killer.start()
+    found = results(small, client=client)
+    killer.join()
+    assert victim not in client.run(os.getpid).values()
+    assert_same(found, alone)
+
+
+@pytest.mark.r
+def test_r_runs_on_a_clusters_workers(small, client):
+    options = {"method": "lasso", "groupby": "sex", "mask_var": small.var["planted"], "copy": True}
+    here, there = (pf.get.validation(pf.tl.validate(small, **options, client=it)) for it in (None, client))
+    pd.testing.assert_frame_equal(here, there)
+
+
+def test_a_killed_run_resumes_and_a_changed_one_does_not(small, alone, tmp_path):
+    small.write_h5ad(tmp_path / "small.h5ad")
+    folder = tmp_path / "tasks"
+    code = f"import anndata, pancfs as pf; pf.tl.validate(anndata.read_h5ad('small.h5ad'), checkpoint='tasks', **{OPTIONS})"
+    with subprocess.Popen([sys.executable, "-c", code], cwd=tmp_path) as process:
+        while process.poll() is None and len(list(folder.glob("*.task"))) < 3:
+            time.sleep(0.002)
+        process.kill()
+    kept = {file: file.stat().st_mtime_ns for file in folder.glob("*.task")}
+    assert 3 <= len(kept) < 24
+    validation = pf.tl.validate(small, checkpoint=folder, **OPTIONS).uns["validation"]
+    assert_same([validation["chosen"], validation["scores"]], alone[:2])
+    assert len(list(folder.glob("*.task"))) == 24  # 2 methods × 10 folds and 4 random signatures: none twice
+    assert all(file.stat().st_mtime_ns == written for file, written in kept.items())
+    small.obs["time"] += 1
+    pf.tl.validate(small, checkpoint=folder, **OPTIONS)
+    assert len(list(folder.glob("*.task"))) == 48
+
+
+def test_a_checkpoint_is_keyed_by_data_and_task(tmp_path):
+    with pf.workers(checkpoint=tmp_path):
+        assert spread(pow, 2, [1, 2], "") == [2, 4]
+        assert spread(pow, 2, [3, 2], "") == [8, 4]
+        assert spread(pow, 3, [3, 2], "") == [27, 9]
+    assert len(list(tmp_path.iterdir())) == 5
