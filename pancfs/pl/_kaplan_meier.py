@@ -78,7 +78,7 @@ def km_genes(
     n_genes
         The most genes to draw, in the signature's order.
     columns, at_risk
-        Panels in a row, and whether each has its numbers at risk.
+        Panels in a row, and whether each has its numbers at risk. Without them the panels are smaller.
     key, figsize, save
         As in :func:`kaplan_meier`.
     """
@@ -105,4 +105,10 @@ def km_genes(
             known = ~np.isnan(level)
             draw_km(ax, cohort.survival[known], level[known] > np.median(level[known]), at_risk=at_risk)
             ax.set_title(f"{gene}, apparent", loc="left", size="medium")
+        if not at_risk:  # small panels have no room for a legend each
+            lines = axes[0].get_legend_handles_labels()[0]
+            figure.legend(lines, ["At or below the median", "Above it"], loc="outside lower center", ncols=2)
+            for ax in axes:
+                if legend := ax.get_legend():
+                    legend.remove()
     return figure

@@ -302,3 +302,10 @@ def test_bad_calls_and_failures_leave_files_as_they_were(adata, tmp_path, monkey
     with pytest.raises(OSError, match="No space"):
         pf.report(adata, path, overwrite=True)
     assert list(tmp_path.iterdir()) == [path] and path.read_text() == "earlier" and not plt.get_fignums()
+
+
+def test_a_check_of_other_genes_is_not_passed_off_as_the_top_genes(selection):
+    adata, other = selection
+    assert "not the ranking's top" not in answer(verdict(adata, {"B": other}), "survival").detail
+    other = pf.tl.km_scan(other, pf.get.ranking(adata).index[50:53], n_random=5, copy=True)
+    assert "not the ranking's top" in answer(verdict(adata, {"B": other}), "survival").detail

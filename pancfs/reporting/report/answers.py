@@ -8,7 +8,7 @@ from pancfs.reporting.report.wording import count, sentence
 from pancfs.validation.predictions import HELD_OUT, POOLED
 
 CHANCE = 0.5
-_WORDS = {"yes": "Yes", "unclear": "Not shown", "no": "No", "untested": "Not tested"}
+_WORDS = {"yes": "Yes", "unclear": "Not shown", "no": "No", "untested": "Can't tell"}
 
 
 def against(figure: Interval, level: float) -> Tone:
@@ -56,7 +56,7 @@ def _chance(validated: Validated, cohort: str, question: str) -> Answer:
         "yes": "All of that range beats chance (0.5).",
         "unclear": "That range includes chance (0.5).",
         "no": "All of that range is worse than chance (0.5).",
-        "untested": sentence(f"there is no interval: {figure.note or 'too few patients can be compared'}"),
+        "untested": sentence(figure.note or "too few patients can be compared"),
     }[tone]
     shown = format(figure, _precision(figure, CHANCE))
     return Answer(
@@ -80,7 +80,7 @@ def _rival(validated: Validated, rival: str) -> Answer:
     elif wins:
         answer = f"Only {' and '.join(wins)}"
     elif set(tones.values()) == {"untested"}:
-        tone, answer = "untested", "Not tested"
+        tone, answer = "untested", _WORDS["untested"]
     else:
         behind = all(gap.estimate < 0 for gap in gaps.values())
         answer = f"Not shown: {name} is ahead, though not clearly" if behind else "No clear difference"

@@ -94,7 +94,7 @@ def selection(results: Results) -> Blocks:
     if results.signature:
         yield Text("This ranking comes from another run than the signature.", "note")
     if "classes" in result:
-        heading, up, down = f"In {result['classes'][1]}", "higher", "lower"
+        heading, up, down = f"In “{result['classes'][1]}”", "higher", "lower"
     else:
         heading, up, down = "Higher means", "worse survival", "better survival"
     columns = {

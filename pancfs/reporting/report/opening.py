@@ -48,7 +48,7 @@ def verdict(results: Results) -> Verdict | None:
         found = found._replace(tone="unclear")
     if results.subject == "ranking" and results.ranking is not None:
         top = f"The top genes are {listed(results.ranking.index[:5])}."
-        found = found._replace(detail=f"{found.detail} {top}")
+        found = found._replace(detail=f"{found.detail}{results.class_meaning} {top}")
     return found._replace(answers=[*(answers(validated) if validated else ()), *checks])
 
 
@@ -89,7 +89,7 @@ def _prognostic(validated: Validated, subject: str) -> Verdict:
         headline = f"{subject} is not shown to predict survival better than chance."
     if better and (winners := list(better_rivals(validated))):
         tone, headline = "unclear", f"{headline} But {listed(winners)} did better."
-    detail = "Held-out patients are those set aside while a model was fitted, in order to test it."
+    detail = "Held-out patients were set aside while genes were chosen and weighted afresh."
     if held.known:
         detail += (
             f" Of two such patients, the one who fared worse had the higher score {held.estimate:.0%} of the "

@@ -64,6 +64,16 @@ class Results:
         ranked = self.adata.uns["ranking"] if self.subject == "ranking" else self.params
         return list(ranked.get("classes", ()))
 
+    @property
+    def class_meaning(self) -> str:
+        """What the labels of ``pp.label_survival`` stand for. Empty for any others."""
+        if not (self.groupby and self.has(self.groupby) and "horizon" in self.params_of(self.groupby)):
+            return ""
+        return (
+            f" “Poor” is an event within {self.params_of(self.groupby)['horizon']:g} days, and “good” is "
+            "none; patients who were censored earlier are left out."
+        )
+
     def _validates_subject(self) -> bool:
         validated = self.params_of("validation")
         if self.subject == "signature":

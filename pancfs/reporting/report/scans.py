@@ -33,6 +33,8 @@ def answers(results: Results) -> Iterator[Answer]:
             f"search for a cut-off, {plain:,} of {len(scanned):,} would be, and {random['uncorrected']:.0%} "
             "of random genes."
         )
+        if results.ranking is not None and not _are_top(other, results.ranking):
+            detail += " These are not the ranking's top genes."
         # A list's genes are correlated, so no test of the count would hold, and the answer is never "yes".
         if hits > expected:
             detail += " Genes that rise and fall together are not separate evidence."
@@ -53,6 +55,13 @@ def own(results: Results) -> Blocks:
     if results.has("km_scan"):
         yield Text(f"{_SEARCH} For genes chosen by these same patients' survival, even those are apparent.")
         yield from _scan(results.adata, results.ranking, 6)
+
+
+def _are_top(adata: AnnData, ranking: pd.DataFrame) -> bool:
+    """Whether the scanned genes are the best ranked of those that the cohort measures."""
+    result, columns = adata.uns["km_scan"], match_genes(ranking.index, adata.var_names)
+    best = adata.var_names[columns[columns >= 0]][: len(result["table"]) + len(result["untestable"])]
+    return bool(result["table"].index.isin(best).all())
 
 
 def _random(adata: AnnData) -> pd.Series | None:
