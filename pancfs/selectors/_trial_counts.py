@@ -9,7 +9,7 @@ from scipy.special import ndtr, ndtri
 from scipy.stats import rankdata
 
 #: A top list has settled when endless further trials are expected to replace at most this share of it.
-SETTLED = 0.1
+SETTLED = 0.09
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,10 +55,11 @@ class TrialCounts:
         length = self.top_n[-1]
         if length >= len(self.weights):
             return 0.0
-        best = np.sort(self.counts[-1])[::-1][: length + 1]
-        rates = (best[:-1] + 0.5) / (self.trials + 1)
-        errors = np.sqrt(self.trials * rates * (1 - rates))
-        return float(ndtr((best[-2:].mean() - best[:-1]) / errors).mean())
+        counts = self.counts[-1]
+        cut = np.sort(counts)[-length - 1 :][:2].mean()
+        rate = (cut + 0.5) / (self.trials + 1)
+        wrong_side = ndtr(-np.abs(counts - cut) / np.sqrt(self.trials * rate * (1 - rate)))
+        return min(1.0, float(wrong_side[counts > 0].sum()) / (2 * length))  # a replacement moves two genes
 
     def table(self) -> pd.DataFrame:
         """The score is the share of trials in the longest list. Less than one trial's worth breaks ties."""
