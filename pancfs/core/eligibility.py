@@ -3,15 +3,15 @@
 import numpy as np
 import pandas as pd
 
+from pancfs.core.cells import AGGREGATE, refuse_cell_types, refuse_cells
 from pancfs.core.errors import InputError, some
 from pancfs.core.events import parse_events
 from pancfs.core.flow import Step
 from pancfs.core.outcomes import Classes, Outcome, Survival
+from pancfs.core.progress import log
 from pancfs.core.samples import patient_ids, sample_keys, tissue_rank
 
-MOST_SAMPLES_PER_PATIENT = 20
 NORMAL = 2  # the tissue rank of non-tumour samples
-_AGGREGATE = "Cells are not independent patients: sum them by patient first, with scanpy.get.aggregate."
 
 
 def column(obs: pd.DataFrame, name: str, option: str) -> pd.Series:
@@ -31,12 +31,12 @@ def eligible_samples(
 ) -> tuple[np.ndarray, np.ndarray, Outcome, list[Step]]:
     """The usable rows in canonical order, their patients and outcome, and why the others went.
 
-    Class labels use every labelled sample. Survival uses one tumour sample of each patient who was
-    followed for more than 0 days.
+    Class labels use one sample of each patient in each class. Survival uses one tumour sample of each patient
+    who was followed for more than 0 days. A primary tumour goes first, and then the first name.
     """
     patients = patient_ids(obs)
-    if len(obs) > MOST_SAMPLES_PER_PATIENT * len(set(patients)):
-        raise InputError(f"There are {len(obs):,} rows for {len(set(patients))} patients. {_AGGREGATE}")
+    refuse_cells(obs, patients)
+    rank = tissue_rank(obs)
     rows = np.lexsort((obs.index.to_numpy(str), sample_keys(obs.index).to_numpy(str)))
     steps: list[Step] = []
 
@@ -46,18 +46,31 @@ def eligible_samples(
             rows = rows[~unusable[rows]]
             steps.append(Step("samples", reason, count, len(rows)))
 
+    def keep_one_of_each(units: np.ndarray, reason: str) -> None:
+        refuse_cell_types(obs.iloc[rows], units[rows])
+        preferred = rows[np.argsort(rank[rows], kind="stable")]
+        further = np.zeros(len(obs), bool)
+        further[preferred] = pd.Index(units[preferred]).duplicated()
+        if 2 * further.sum() > len(rows):
+            log.warning("Left out %d of %d rows, each %s. %s", further.sum(), len(rows), reason, AGGREGATE)
+        drop(further, reason)
+
     if groupby is not None:
         labels = column(obs, groupby, "groupby")
         drop(labels.isna().to_numpy(), f"no {groupby} label")
+        units = pd.factorize(patients)[0] * len(obs) + pd.factorize(labels)[0]
+        keep_one_of_each(units, "a further sample of the same patient and class")
         classes = Classes.of(labels.iloc[rows], reference)
         if classes.sizes.min() < 2:
             lone = some(np.array(classes.names)[classes.sizes < 2])
-            raise InputError(f"Each class of {groupby!r} needs at least 2 samples, but these have 1: {lone}.")
+            raise InputError(
+                f"Each class of {groupby!r} needs at least 2 samples, of different patients, "
+                f"but these have 1: {lone}."
+            )
         return rows, patients[rows], classes, steps
 
     time = _days(column(obs, time_key, "the follow-up time"))
     event = parse_events(column(obs, event_key, "the event status")).to_numpy(np.float64)
-    rank = tissue_rank(obs)
     drop(rank == NORMAL, "not tumour tissue")
     drop(np.isnan(time + event), "no follow-up time or status")
     drop(time == 0, "no follow-up (time 0)")
@@ -65,10 +78,7 @@ def eligible_samples(
     if batches is not None:
         drop(batches.isna().to_numpy(), f"no {batch_key}")
     _check_patients(obs.iloc[rows], patients[rows], time[rows], event[rows])
-    preferred = rows[np.argsort(rank[rows], kind="stable")]
-    further = np.zeros(len(obs), bool)
-    further[preferred] = pd.Index(patients[preferred]).duplicated()
-    drop(further, "a further tumour sample of the same patient")
+    keep_one_of_each(patients, "a further tumour sample of the same patient")
     if not event[rows].any():
         left_out = "".join(f" Left out: {step.dropped} ({step.reason})." for step in steps)
         raise InputError(f"There are no events among the {len(rows)} usable patients.{left_out}")
@@ -104,5 +114,5 @@ def _check_patients(obs: pd.DataFrame, patients: np.ndarray, time: np.ndarray, e
         if 5 <= len(groups) <= len(per_patient) / 2 and (groups == 1).all():
             raise InputError(
                 f"Rows with the same {name!r} always share an outcome, so they seem to be one patient. "
-                f"Copy that column to obs['patient']. {_AGGREGATE}"
+                f"Copy that column to obs['patient']. {AGGREGATE}"
             )

@@ -2,7 +2,7 @@ from typing import Any
 
 from anndata import AnnData
 
-from pancfs.core.normalization import dense, log_values
+from pancfs.core.normalization import dense, log_values, matrix_of
 from pancfs.core.progress import log
 from pancfs.core.results import writable
 from pancfs.core.units import DESCRIPTIONS, Units, record_units, units_of
@@ -51,14 +51,15 @@ def normalize(
     record_units(adata, raw, found)
     values, normalization = log_values(adata, layer)
     if found == "counts" and layer != "counts":
-        adata.layers["counts"] = adata.X if layer is None else adata.layers[layer]
+        adata.layers["counts"] = matrix_of(adata, layer)
     if found in ("counts", "linear") or (found == "log" and "log1p" in adata.uns):
         adata.uns["log1p"] = {"base": 2}
         record_units(adata, values, "log")
         log.info("Put %s on the log2 scale.", DESCRIPTIONS[found])
     if values is not adata.X:
+        shared = values is raw and (layer is not None or adata.X is None)
         adata.X = None  # or anndata may write into the old array, which the counts layer shares
-        adata.X = values.copy() if values is raw and layer is not None else values
+        adata.X = values.copy() if shared else values
     record: dict[str, Any] = {"units": normalization.units}
     if normalization.library is not None:
         record["library"] = normalization.library.to_frame("share")

@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
+from pancfs.core.cells import refuse_unassigned_cells
 from pancfs.core.eligibility import column
 from pancfs.core.errors import InputError, some, warn
 from pancfs.core.names import header_key
@@ -79,9 +80,11 @@ def table_one(
 
 def _patients(obs: pd.DataFrame, groupby: str) -> pd.DataFrame:
     """One row for each patient of each group."""
+    patients = patient_ids(obs)
+    refuse_unassigned_cells(obs, patients)
     rows = np.lexsort((obs.index.to_numpy(str), tissue_rank(obs)))
     labels = column(obs, groupby, "groupby").iloc[rows]
-    members = pd.DataFrame({"patient": patient_ids(obs)[rows], "group": labels.to_numpy()}, rows)
+    members = pd.DataFrame({"patient": patients[rows], "group": labels.to_numpy()}, rows)
     members = members.dropna().drop_duplicates()
     if shared := members["patient"].duplicated().sum():
         warn(f"{shared} patients are in several groups of {groupby!r}; the tests assume that none is.")
