@@ -43,7 +43,8 @@ def wavelet_decomposition(
     sample = adata.obs_names[0] if sample is None else sample
     if sample not in adata.obs_names:
         raise InputError(f"There is no sample {sample!r}. The samples are: {some(adata.obs_names)}.")
-    order = np.argsort(adata.var[f"{key}_position"].to_numpy())
+    position = adata.var[f"{key}_position"].to_numpy()
+    order = np.argsort(position)[(position < 0).sum() :]  # -1 marks a gene outside mask_var
     profile = filled(log_values(adata, params.get("layer"))[0])[adata.obs_names.get_loc(sample), order]
     stages = [profile[:n_genes], *(approximation(profile, wavelet, k + 1)[:n_genes] for k in range(level))]
 

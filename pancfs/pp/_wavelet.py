@@ -1,6 +1,9 @@
+from typing import Any
+
 import numpy as np
 from anndata import AnnData
 
+from pancfs.core.cohort import gene_mask
 from pancfs.core.errors import InputError
 from pancfs.core.normalization import log_values
 from pancfs.core.results import store, writable
@@ -19,6 +22,7 @@ def wavelet_denoise(
     level: int = 2,
     gene_order: GeneOrder = "name",
     layer: str | None = None,
+    mask_var: Any = None,
     rng: Rng = 0,
     key_added: str = "wavelet",
     copy: bool = False,
@@ -27,7 +31,6 @@ def wavelet_denoise(
 
     The transform runs along the genes, so each value becomes a blend of its neighbours in ``gene_order``.
     ``method="wavelet_cnn"`` does its own transform: call this to look at it, or to choose the level.
-    To transform only some genes, pass ``adata[:, mask]`` with ``copy=True``.
 
     Parameters
     ----------
@@ -41,6 +44,8 @@ def wavelet_denoise(
         ``"name"``, ``"shuffled"``, a column of ``var`` to sort by, or a sequence of gene names.
     layer
         Take the values from this layer instead of ``X``.
+    mask_var
+        Transform only these genes: a boolean array, or the name of such a column of ``var``.
     rng
         Decides a shuffled order.
     key_added
@@ -54,9 +59,9 @@ def wavelet_denoise(
 
     ``layers[key_added]``
         The approximation, on the input's log scale and in the order of ``var``. A missing value stays
-        missing; its neighbours see the gene's mean.
+        missing; its neighbours see the gene's mean. Genes outside ``mask_var`` are NaN.
     ``var[key_added + "_position"]``
-        Each gene's place along the signal.
+        Each gene's place along the signal; -1 outside ``mask_var``.
     ``uns[key_added]``
         ``params``, and in ``table`` the ``rmse`` and the ``distortion`` (the squared error as a share of a
         profile's variance) at each level up to 5, or up to ``level``.
@@ -69,12 +74,14 @@ def wavelet_denoise(
         )
     adata = writable(adata, copy=copy)
     seed = resolve_seed(rng)
-    order = arrange(adata.var_names, order_from_var(adata.var, gene_order), seed)
-    position = np.argsort(order)
+    columns = np.flatnonzero(gene_mask(adata, mask_var))
+    order = columns[arrange(adata.var_names[columns], order_from_var(adata.var, gene_order), seed)]
+    position = np.full(adata.n_vars, -1)
+    position[order] = np.arange(len(order))
     values, _ = log_values(adata, layer)
     signal = filled(values.take(order, axis=1))
     smooth = approximation(signal, wavelet, level).take(position, axis=1)
-    smooth[np.isnan(values)] = np.nan
+    smooth[np.isnan(values) | (position < 0)] = np.nan
     adata.layers[key_added] = smooth
     adata.var[f"{key_added}_position"] = position
     named = gene_order if isinstance(gene_order, str) else "given"

@@ -1,10 +1,12 @@
 import os
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 
+from pancfs.core.cohort import gene_mask
 from pancfs.core.design import as_list
 from pancfs.core.errors import InputError, some, warn
 from pancfs.core.genes import match_genes
@@ -26,6 +28,7 @@ def enrich(
     max_size: int = 500,
     annotated_only: bool = False,
     kegg_url: str | None = None,
+    mask_var: Any = None,
     key_added: str = "enrich",
     copy: bool = False,
 ) -> AnnData | None:
@@ -51,6 +54,8 @@ def enrich(
         Count only the genes that are in some set of the collection, as clusterProfiler does.
     kegg_url
         KEGG's REST service, or a mirror. By default ``$PANCFS_KEGG_URL``, or else KEGG's own.
+    mask_var
+        Keep the chosen genes and the universe to these: a boolean array, or such a column of ``var``.
     key_added
         Where the result goes in ``uns``.
     copy
@@ -76,6 +81,8 @@ def enrich(
         raise InputError(f"gene_sets needs one or more collections, named differently, not: {labels}.")
     names, tested = _chosen(adata, genes, n_top)
     tested = pd.Index(tested if universe is None else as_list(universe)).astype(str).unique().sort_values()
+    masked = adata.var_names[~gene_mask(adata, mask_var)]
+    names, tested = names[~names.isin(masked)], tested[~tested.isin(masked)]
     chosen = match_genes(names, tested)
     if outside := list(names[chosen < 0]):
         warn(f"{len(outside):,} of the {len(names):,} genes are not in the universe: {some(outside)}.")
