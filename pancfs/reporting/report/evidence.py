@@ -74,7 +74,7 @@ def _comparison(validated: Validated) -> Blocks:
     rows = []
     for method, rival in validated.differences[["method", "rival"]].drop_duplicates().to_numpy():
         gaps = [validated.difference(method, rival, it) for it in cohorts]
-        label = f"{method_label(method)} − {method_label(rival)}"
+        label = f"{method_label(method)} against {method_label(rival)}"
         rows.append([label, *(f"{gap:+.3f}" if gap.known else "–" for gap in gaps)])
     yield Text("Beside its rivals", "heading")
     if validated.survival:

@@ -81,7 +81,7 @@ def _model(results: Results) -> Iterator[str]:
             f"was analysed on the {SCALES[signature.normalization.units]} scale."
         )
     if results.groupby:
-        yield f"Samples were labelled by {results.groupby} ({listed(results.classes)}).{results.class_meaning}"
+        yield f"The classes came from {results.groupby} ({listed(results.classes)}).{results.class_meaning}"
     if "batch_key" in params:
         yield f"Each level of {params['batch_key']} had its own scaling and baseline hazard."
     if "layer" in params:
