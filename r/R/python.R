@@ -138,7 +138,8 @@ check_python <- function(python) {
 #'
 #' Trains a small network, and looks for each R package that an analysis can use.
 #'
-#' @return A data frame: each `part`, whether it is `required`, whether it is `ok`, and its version or the fix.
+#' @return A data frame: each `part`, whether it is `required`, whether it is `ok`, and its version or
+#'   the fix.
 #' @examples
 #' \dontrun{
 #' pf_doctor()

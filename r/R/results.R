@@ -60,7 +60,8 @@ print.pf_validate <- function(x, ...) {
   cat("pancfs validation. Apparent figures come from the training patients, and are too good.\n")
   figures <- x$table[x$table$metric == x$table$metric[1], ]
   if (!any(nzchar(figures$note), na.rm = TRUE)) figures$note <- NULL
-  print(figures[order(figures$cohort != "held-out", figures$cohort == "apparent"), ], digits = 3, row.names = FALSE)
+  rows <- order(figures$cohort != "held-out", figures$cohort == "apparent")
+  print(figures[rows, ], digits = 3, row.names = FALSE)
   cat("summary() shows every metric, and the differences between the methods.\n")
   invisible(x)
 }

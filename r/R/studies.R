@@ -30,7 +30,7 @@ pf_run <- function(x, time = NULL, event = NULL, ..., out, methylation = NULL, o
   options <- seeded(seed, out = path.expand(out), overwrite = overwrite, ...)
   if (!is.null(methylation)) {
     shared <- !is.null(options[["clinical"]]) && !inherits(methylation, c("pf_cohort", "pf_result"))
-    reading <- list(time = time, event = event, clinical = options[["clinical"]], time_unit = options$time_unit)
+    reading <- c(list(time = time, event = event), options[names(options) %in% c("clinical", "time_unit")])
     options$methylation <- as_cohort(methylation, if (shared) reading else list())
   }
   analyse("run", x, options, time, event, kind = "validate")

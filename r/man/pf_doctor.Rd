@@ -7,7 +7,8 @@
 pf_doctor()
 }
 \value{
-A data frame: each \code{part}, whether it is \code{required}, whether it is \code{ok}, and its version or the fix.
+A data frame: each \code{part}, whether it is \code{required}, whether it is \code{ok}, and its version or
+the fix.
 }
 \description{
 Trains a small network, and looks for each R package that an analysis can use.

@@ -6,7 +6,8 @@ named <- function(x) stats::setNames(x, colnames(counts))
 
 test_that("every kind of container gives the same signature", {
   dge <- edgeR::DGEList(counts, samples = clinical)
-  se <- SummarizedExperiment::SummarizedExperiment(list(other = counts * 0, counts = counts), colData = clinical)
+  assays <- list(other = counts * 0, counts = counts)
+  se <- SummarizedExperiment::SummarizedExperiment(assays, colData = clinical)
   se$os <- survival::Surv(days, died)
   se$treatments <- as.list(days)
   whole <- counts
@@ -62,7 +63,9 @@ test_that("Python's checks reach R", {
   expect_refusal(pf_deg(log2(counts + 1), clinical = clinical), "counts")
   expect_refusal(pf_validate(fit, external = list(same = cohort)), "also in")
   expect_refusal(pf_validate(fit, external = cohort), "a name for each")
-  expect_warning(read(`rownames<-`(counts, c("1-Mar", rownames(counts)[-1]))), "1-Mar", class = "pancfs_warning")
+  damaged <- counts
+  rownames(damaged)[1] <- "1-Mar"
+  expect_warning(read(damaged), "1-Mar", class = "pancfs_warning")
   expect_message(expect_message(pf_read(counts, days, died), "Follow-up"), "read counts")
 })
 
@@ -99,8 +102,8 @@ test_that("any table survives the way to Python and back", {
     small <- cohort[, seq_len(n)]
     small$samples <- data.frame(
       number = gaps(stats::rnorm(n)), whole = sample(n), flag = stats::runif(n) < 0.5,
-      text = gaps(sample(c("NA", "", "\u00e9", "1"), n, TRUE)), grade = gaps(ordered(sample(3, n, TRUE), 3:1)),
-      row.names = colnames(small)
+      text = gaps(sample(c("NA", "", "\u00e9", "1"), n, TRUE)),
+      grade = gaps(ordered(sample(3, n, TRUE), 3:1)), row.names = colnames(small)
     )
     expect_identical(quiet(pf_normalize(small))$samples, small$samples)
   }

@@ -19,6 +19,7 @@ test_that("a result under another key is the one that is drawn, and the report k
   mine <- fit_on(cohort, key_added = "mine")
   expect_identical(drawn(mine), drawn(fit))
   expect_identical(drawn(mine, "ranking", n_genes = 3), drawn(fit, "ranking", n_genes = 3))
-  path <- quiet(pf_report(pf_cox(cohort, genes = "GENE00001"), tempfile(fileext = ".html"), title = "<b>Mine"))
+  ranked <- quiet(pf_select(cohort, method = "univariate"))
+  path <- quiet(pf_report(ranked, tempfile(fileext = ".html"), title = "<b>Mine"))
   expect_true(any(grepl("&lt;b&gt;Mine", readLines(path, warn = FALSE), fixed = TRUE)))
 })

@@ -1,0 +1,173 @@
+# What users bring, as a cohort. The checks and the join are those of Python's pf.read.
+
+#' Read a cohort
+#'
+#' Checks the measurements, recognises their units, and joins the follow-up and clinical data to them by
+#' sample ID. Every analysis calls this on its `x`, so it is needed only to read once for many analyses, or
+#' to make an external cohort.
+#'
+#' @param x Genes in rows and samples in columns: a matrix, a data frame, a `DGEList`, a
+#'   `SummarizedExperiment` or the path of a file. Or a cohort, or an earlier result, which carries its cohort
+#'   and everything found so far.
+#' @param time,event The follow-up: two column names of the clinical data; or two vectors; or, as `time`
+#'   alone, a `Surv` object or the name of a column that holds one. Vectors with names are joined by name,
+#'   and those without must be in the order of the columns of `x`. By default, the columns of overall
+#'   survival.
+#' @param clinical A data frame or file with a row for each sample or patient, and IDs in its row names or in
+#'   a column. By default, the container's `colData` or `$samples`.
+#' @param time_unit `"days"`, `"weeks"`, `"months"` or `"years"`. Vectors and `Surv` objects are in days
+#'   unless this says otherwise. A column needs it unless its name tells.
+#' @param units `"counts"`, `"linear"`, `"log"`, `"zscore"` or `"beta"`. By default the values decide.
+#' @param assay Which assay of a `SummarizedExperiment`. By default `"counts"`, or else the first.
+#' @param samples_in `"rows"` or `"columns"`, if the IDs do not show it.
+#' @return A `pf_cohort`: see [pf_cohort].
+#' @examples
+#' \dontrun{
+#' pf_read("expression.tsv.gz", clinical = "clinical.tsv")
+#' pf_read(counts, survival::Surv(months, died), time_unit = "months")
+#' }
+#' @export
+pf_read <- function(x, time = NULL, event = NULL, clinical = NULL, time_unit = NULL, units = NULL,
+                    assay = NULL, samples_in = NULL) {
+  data <- unpack(x, assay)
+  if (identical(samples_in, "rows") && is.null(data$samples)) {
+    data$ids <- rownames(x)
+  }
+  if (inherits(x, c("pf_cohort", "pf_result")) && is.null(clinical) && identical(time, "time")) {
+    time_unit <- time_unit %||% "days"
+  }
+  options <- list(time_unit = time_unit, units = units %||% data$units, samples_in = samples_in)
+  read_parts(c(data, follow_up(data, time, event, clinical, options)))
+}
+
+read_parts <- function(parts) {
+  annotation <- function(frame, rows) if (!is.null(frame)) encoded(encode_frame(frame, rows))
+  python_call("read", list(
+    expression = parts$values, clinical = parts$clinical, options = keywords(parts$options),
+    samples = annotation(parts$samples, parts$ids), genes = annotation(parts$genes, rownames(parts$values))
+  ))
+}
+
+# The `values`, the samples' `ids` and, from a container, its tables of `samples` and `genes`.
+unpack <- function(x, assay = NULL) {
+  if (inherits(x, c("pf_cohort", "pf_result"))) {
+    list(values = x, ids = rownames(cohort_in(x)$samples))
+  } else if (inherits(x, "SummarizedExperiment")) {
+    assay <- assay %||% match("counts", SummarizedExperiment::assayNames(x), nomatch = 1)
+    tables <- list(SummarizedExperiment::colData(x), SummarizedExperiment::rowData(x))
+    container(SummarizedExperiment::assay(x, assay), tables[[1]], tables[[2]])
+  } else if (inherits(x, "DGEList")) {
+    c(container(x$counts, x$samples, x$genes), units = "counts")
+  } else if (is.data.frame(x)) {
+    if (is.integer(attr(x, "row.names")) && !is.numeric(x[[1]])) {
+      rownames(x) <- NULL # left by subsetting: the genes are in the first column
+    }
+    list(values = x, ids = names(x)[vapply(x, is.numeric, logical(1))])
+  } else if (is.character(x) && length(x) == 1) {
+    list(values = path.expand(x))
+  } else {
+    x <- named_matrix(x)
+    list(values = x, ids = colnames(x))
+  }
+}
+
+container <- function(values, samples, genes) {
+  values <- named_matrix(values)
+  plain <- function(table, n) list2DF(Filter(is.atomic, as.list(table)), nrow = n)
+  list(
+    values = values, ids = colnames(values),
+    samples = plain(samples, ncol(values)), genes = plain(genes, nrow(values))
+  )
+}
+
+named_matrix <- function(x) {
+  if (length(dim(x)) != 2) {
+    input_error("x must be a matrix, data frame, DGEList, SummarizedExperiment or file.")
+  }
+  x <- as.matrix(x)
+  if (is.null(rownames(x))) {
+    input_error("x has no row names. Put the genes in rows, and their names in rownames(x).")
+  }
+  colnames(x) <- colnames(x) %||% paste0("sample_", seq_len(ncol(x)))
+  x
+}
+
+# The `clinical` table and the `options` that tell pf.read where the follow-up is.
+follow_up <- function(data, time, event, clinical, options) {
+  table <- clinical_table(data, clinical)
+  if (is_name(time) && is.data.frame(table) && inherits(table[[time]], "Surv")) {
+    table[c("time", "event")] <- surv_parts(table[[time]])
+    options$time_unit <- options$time_unit %||% "days"
+    time <- "time"
+    event <- "event"
+  }
+  if (is_name(time %||% "") && is_name(event %||% "")) {
+    return(list(clinical = table, options = c(options, list(time = time, event = event))))
+  }
+  if (!is.null(clinical)) {
+    input_error("With clinical =, time and event must name its columns, as in time = \"os_days\".")
+  }
+  options$time_unit <- if (inherits(time, "difftime")) "days" else options$time_unit %||% "days"
+  list(clinical = outcome_table(time, event, data$ids), options = c(options, time = "time", event = "event"))
+}
+
+clinical_table <- function(data, clinical) {
+  if (is.character(clinical) && length(clinical) == 1) {
+    path.expand(clinical)
+  } else if (!is.null(clinical)) {
+    as.data.frame(clinical, optional = TRUE)
+  } else if (length(data$samples) > 0) {
+    table <- data$samples
+    table$sample <- data$ids
+    table
+  }
+}
+
+is_name <- function(x) is.character(x) && length(x) == 1
+
+# Surv keeps its vectors' names in an attribute.
+surv_parts <- function(surv) {
+  if (attr(surv, "type") != "right") {
+    input_error("Only right-censored follow-up can be used: Surv(time, event), with event as 0 or 1.")
+  }
+  given <- attr(surv, "inputAttributes")
+  values <- unclass(surv)
+  list(
+    time = stats::setNames(values[, 1], rownames(values) %||% given$time$names),
+    event = stats::setNames(values[, 2], rownames(values) %||% given$event$names)
+  )
+}
+
+outcome_table <- function(time, event, ids) {
+  if (inherits(time, "Surv")) {
+    if (!is.null(event)) {
+      input_error("A Surv object holds the events, so leave event out, and give other options by name.")
+    }
+    return(do.call(outcome_table, c(surv_parts(time), list(ids))))
+  }
+  if (!is.atomic(time) || !is.atomic(event) || length(time) != length(event)) {
+    input_error("time and event must be vectors of one length, or column names. Give a table as clinical =.")
+  }
+  list2DF(list(sample = outcome_ids(time, event, ids), time = time, event = in_order(event, time)))
+}
+
+outcome_ids <- function(time, event, ids) {
+  named <- names(time) %||% names(event)
+  if (is.null(named) && length(time) != length(ids)) {
+    input_error(
+      "time has ", length(time), " values and no names, but x has ", length(ids), " columns of numbers. ",
+      "Name the values by sample, or give one for each column."
+    )
+  }
+  named %||% ids
+}
+
+in_order <- function(event, time) {
+  if (is.null(names(time)) || is.null(names(event)) || identical(names(time), names(event))) {
+    return(event)
+  }
+  if (anyDuplicated(names(time)) || !setequal(names(time), names(event))) {
+    input_error("time and event must name the same samples, each once.")
+  }
+  event[match(names(time), names(event))]
+}
