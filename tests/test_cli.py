@@ -110,8 +110,7 @@ def test_names_stay_text_in_spreadsheets(small, pancfs, tmp_path):
     small.var_names = ["=cmd()", "@SUM(1)", *small.var_names[2:]]
     files = save(small, tmp_path / "first")
     assert (
-        pancfs("select", *files, "--groupby", "Tissue", "--method", "univariate", "-o", tmp_path / "out")[0]
-        == 0
+        pancfs("select", *files, "--groupby", "Sex", "--method", "univariate", "-o", tmp_path / "out")[0] == 0
     )
     assert {"'=cmd()", "'@SUM(1)"} <= set(pd.read_csv(tmp_path / "out" / "ranking.tsv", sep="\t")["gene"])
 

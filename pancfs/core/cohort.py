@@ -15,6 +15,9 @@ from pancfs.core.normalization import Normalization, log_values
 from pancfs.core.outcomes import Outcome, Survival
 from pancfs.core.scaling import FEWEST_TO_RESCALE, observed_moments
 
+#: The reason given for the genes outside ``mask_var``.
+MASKED = "outside the chosen genes"
+
 
 @dataclass(frozen=True, eq=False)
 class Cohort:
@@ -104,7 +107,7 @@ def unpack(
     )
     columns = np.flatnonzero(gene_mask(adata, mask_var))
     if len(columns) < adata.n_vars:
-        steps.append(Step("genes", "outside the chosen genes", adata.n_vars - len(columns), len(columns)))
+        steps.append(Step("genes", MASKED, adata.n_vars - len(columns), len(columns)))
     names = adata.var_names[columns]
     columns = columns[np.lexsort((names.to_numpy(str), gene_keys(names).to_numpy(str)))]
     values, normalization = log_values(adata, layer)
@@ -125,7 +128,7 @@ def unpack(
 
 
 def _align(values: np.ndarray, strata: np.ndarray, names: pd.Series) -> None:
-    """Give each gene the same mean and deviation in every cohort: the mean and geometric mean of their own."""
+    """Give each gene one mean and deviation in every cohort: the mean and geometric mean of their own."""
     members = [np.flatnonzero(strata == code) for code in np.unique(strata)]
     if small := [f"{names.iloc[rows[0]]} ({len(rows)})" for rows in members if len(rows) < FEWEST_TO_RESCALE]:
         raise InputError(f"Scaling by cohort needs {FEWEST_TO_RESCALE} patients in each: {some(small)}.")

@@ -24,6 +24,7 @@ with _native_logs_hidden():
 
     # Finding the devices and the first compilation each log once more.
     tf.function(tf.negative, jit_compile=True, autograph=False)(tf.constant(0.0))
+tf.get_logger().setLevel("ERROR")  # each new shape of data is compiled on purpose
 
 __all__ = ["describe", "tf"]
 

@@ -72,6 +72,9 @@ def combine(
     pooled = AnnData(
         values, obs=obs, var=pd.DataFrame(index=genes[shared]), uns={"pancfs": {"batch_key": key_added}}
     )
+    for adata in cohorts.values():  # one simulated cohort makes the result simulated
+        if "simulated" in adata.uns.get("pancfs", {}):
+            pooled.uns["pancfs"]["simulated"] = adata.uns["pancfs"]["simulated"]
     record_units(pooled, values, "log")
     left_out = [(name, step) for name, part in parts.items() for step in part.flow if step.axis == "samples"]
     remaining = len(obs) + sum(step.dropped for _, step in left_out)

@@ -91,7 +91,8 @@ def select(
             tl.validate(adata, n_genes=n_genes, **options)
         else:
             log.warning("No held-out AUC: that needs %d patients in each class.", FEWEST_VALIDATED)
-    tl.table_one(adata, groupby=groupby)
+    if len(set(cohort.patients)) == len(cohort):  # else the classes are not groups of patients
+        tl.table_one(adata, groupby=groupby)
     ranked = get.ranking(adata).index
     for name, other in others.items():
         measured = ranked[match_genes(ranked, other.var_names) >= 0]

@@ -124,8 +124,6 @@ def run(
 
     with workers(n_jobs, client=client, checkpoint=checkpoint):
         tl.cohort_check(adata, n_genes=n_genes if isinstance(n_genes, int) else 10)
-        for message in get.cohort_check(adata).query("level == 'warning'")["message"]:
-            log.warning("%s", message)
         log.info("Fitting the signature (%s).", method)
         tl.signature(
             adata,

@@ -37,7 +37,7 @@ class CrossValidation(NamedTuple):
     chosen
         The ``gene`` and ``coefficient`` of each fold's model.
     sizes
-        The test ``estimate`` at each ``n_genes`` of a recipe's ``sizes``.
+        The test ``estimate`` and its ``se`` at each ``n_genes`` of a recipe's ``sizes``.
     """
 
     scores: pd.DataFrame
@@ -77,11 +77,11 @@ def refit(cohort: Cohort, task: tuple[Job, Fold]) -> CrossValidation:
         gene_scores = (fitted.out_of_fold_, tables[name]["score"].to_numpy())
         tables |= clinical_predictions(train, test, covariates, gene_scores)
     weights = model.coefficients if model.coefficients.ndim == 1 else np.abs(model.coefficients).max(axis=1)
-    sizes = [discrimination(predict(sized)) for sized in fitted.path_.values()]
+    sizes = [(size, *discrimination(predict(sized))[:2]) for size, sized in fitted.path_.items()]
     return CrossValidation(
         stack(
             [table.assign(method=it, repeat=fold.repeat, fold=fold.number) for it, table in tables.items()]
         ),
         pd.DataFrame({"method": name, "fold": fold.number, "gene": model.genes, "coefficient": weights}),
-        pd.DataFrame({"method": name, "fold": fold.number, "n_genes": list(fitted.path_), "estimate": sizes}),
+        pd.DataFrame(sizes, columns=["n_genes", "estimate", "se"]).assign(method=name, fold=fold.number),
     )

@@ -68,7 +68,7 @@ def evaluate(
             ours.recipe, cohort, folds, count=n_permutations, seed=seed
         )
     by_fold = held.scores[held.scores["method"] == ours.name].groupby("fold")
-    observed = pd.Series([discrimination(rows) for _, rows in by_fold]).mean()
+    observed = pd.Series([discrimination(rows).value for _, rows in by_fold]).mean()
     return {
         "table": summary.figures(),
         "differences": summary.differences(pairs),

@@ -35,16 +35,16 @@ def cross_validated(rows: pd.DataFrame, folds: list[Fold]) -> Figures:
     return figures | {name: over_repeats([repeat[name] for repeat in each], folds) for name in each[0]}
 
 
-def discrimination(rows: pd.DataFrame) -> float:
+def discrimination(rows: pd.DataFrame) -> Figure:
     """The headline figure of one set of predictions: Harrell's C, or AUC for class labels."""
     if "label" in rows:
-        return _class_auc(rows).value
-    return harrell_c(rows["score"].to_numpy(), outcome_of(rows)).value
+        return _class_auc(rows)
+    return Figure(*harrell_c(rows["score"].to_numpy(), outcome_of(rows)))
 
 
 def paired_over_folds(ours: pd.DataFrame, theirs: pd.DataFrame, folds: list[Fold]) -> Figure:
     pairs = zip(ours.groupby("fold"), theirs.groupby("fold"), strict=True)
-    return over_folds((discrimination(a) - discrimination(b) for (_, a), (_, b) in pairs), folds)
+    return over_folds((discrimination(a).value - discrimination(b).value for (_, a), (_, b) in pairs), folds)
 
 
 def paired_in_cohort(ours: pd.DataFrame, theirs: pd.DataFrame, seed: int) -> Figure:

@@ -61,4 +61,4 @@ def permuted_recipes(
 def _permuted(shared: tuple[Job, Cohort, list[Fold]], seed: int) -> float:
     job, cohort, folds = shared
     shuffled = replace(cohort, values=cohort.values[shuffled_rows(cohort, seed)])
-    return float(np.nanmean([discrimination(refit(shuffled, (job, fold)).scores) for fold in folds]))
+    return float(np.nanmean([discrimination(refit(shuffled, (job, fold)).scores).value for fold in folds]))

@@ -59,10 +59,13 @@ class Summary:
 
     def by_size(self, sizes: pd.DataFrame) -> pd.DataFrame:
         """The held-out ``estimate``, ``low`` and ``high`` at each ``n_genes``."""
-        rows = [
-            (size, *over_folds(part["estimate"], self.folds).interval().clip(0, 1))
-            for size, part in sizes.groupby("n_genes")
-        ]
+        rows = []
+        for size, part in sizes.groupby("n_genes"):
+            if self.left_out:
+                figure = over_cohorts(list(map(Figure, part["estimate"], part["se"])))
+            else:
+                figure = over_folds(part["estimate"], self.folds)
+            rows.append((size, *figure.interval().clip(0, 1)))
         return pd.DataFrame(np.reshape(rows, (-1, 4)), columns=["n_genes", *_COLUMNS[1:4]]).astype(
             {"n_genes": int}
         )

@@ -69,7 +69,8 @@ def test_r_runs_on_a_clusters_workers(small, client):
 def test_a_killed_run_resumes_and_a_changed_one_does_not(small, alone, tmp_path):
     small.write_h5ad(tmp_path / "small.h5ad")
     folder = tmp_path / "tasks"
-    code = f"import anndata, pancfs as pf; pf.tl.validate(anndata.read_h5ad('small.h5ad'), checkpoint='tasks', **{OPTIONS})"
+    small = pf.read(tmp_path / "small.h5ad")
+    code = f"import pancfs as pf; pf.tl.validate(pf.read('small.h5ad'), checkpoint='tasks', **{OPTIONS})"
     with subprocess.Popen([sys.executable, "-c", code], cwd=tmp_path) as process:
         while process.poll() is None and len(list(folder.glob("*.task"))) < 3:
             time.sleep(0.002)

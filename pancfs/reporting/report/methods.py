@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 import pancfs
+from pancfs.core.cohort import MASKED
 from pancfs.pl._validated import Validated, method_label
 from pancfs.reporting.report.blocks import Blocks, Items, Text
 from pancfs.reporting.report.citations import CITATIONS
 from pancfs.reporting.report.omics import criteria
-from pancfs.reporting.report.results import MASKED, Results
+from pancfs.reporting.report.results import Results
 from pancfs.reporting.report.wording import count, listed
 from pancfs.signature.model import SCALES
 from pancfs.survival.stepwise import CANDIDATES

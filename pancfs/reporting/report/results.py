@@ -9,6 +9,7 @@ import pandas as pd
 from anndata import AnnData
 
 from pancfs import get
+from pancfs.core.cohort import MASKED
 from pancfs.core.errors import InputError
 from pancfs.core.results import digest, table
 from pancfs.pl._validated import Validated
@@ -19,7 +20,6 @@ KEYS = (
     *("signature", "ranking", "validation", "cohort_check", "cox", "km_scan", "table_one"),
     *("deg", "dmp", "key_genes", "enrich"),
 )
-MASKED = "outside the chosen genes"
 _SOURCE = ("method", "groupby", "time_key", "event_key", "batch_key", "layer")
 
 
