@@ -84,6 +84,17 @@ def test_scanpy_draws_a_ranking_read_back_from_a_file(groupby, tmp_path):
         assert best in {label.get_text() for label in axes[part].get_xticklabels()}
 
 
+def test_scanpy_colours_by_the_values_of_a_ranking_of_some_genes():
+    adata = exported("tissue", mask_var=np.arange(60) < 40)
+    table = sc.get.rank_genes_groups_df(adata, "tumor").set_index("names")
+    assert (table["scores"][adata.var_names[40:]] == 0).all() and table["pvals"].count() == 40
+    plot = sc.pl.rank_genes_groups_matrixplot(
+        adata, n_genes=2, values_to_plot="logfoldchanges", dendrogram=False, return_fig=True
+    )
+    means = adata.to_df().groupby(adata.obs["tissue"], observed=True).mean()[plot.values_df.columns]
+    np.testing.assert_allclose(plot.values_df.loc["tumor"], means.diff().loc["tumor"], rtol=1e-4)
+
+
 @pytest.mark.filterwarnings("ignore:set_ticklabels")  # scanpy's own
 @pytest.mark.parametrize(("groupby", "group"), [(None, "poor"), ("tissue", "tumor")])
 def test_scanpy_draws_violins(groupby, group):

@@ -14,7 +14,7 @@ from sphinx.util.inventory import InventoryFile
 import pancfs as pf
 
 ROOT = Path(__file__).parents[1]
-PAGES = sorted(path.stem for path in (ROOT / "vignettes").glob("*.md") if path.stem != "bioconductor")
+PAGES = sorted(path.stem for path in (ROOT / "vignettes").glob("*.md"))
 BLOCK = re.compile(r"^(<!-- not run -->\n)?```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
@@ -84,7 +84,8 @@ def test_the_lines_that_are_not_run_fit_the_functions_they_call(page):
 
 
 def public_names(module):
-    for name in module.__all__:
+    own = [name for name, it in vars(module).items() if getattr(it, "__module__", None) == module.__name__]
+    for name in getattr(module, "__all__", [name for name in own if not name.startswith("_")]):
         member = getattr(module, name)
         yield from public_names(member) if inspect.ismodule(member) else [f"{module.__name__}.{name}"]
 

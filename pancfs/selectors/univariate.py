@@ -14,7 +14,7 @@ _LEAST_VARIANCE = 1e-12  # a class of identical values would otherwise divide by
 
 
 class UnivariateSelector(Selector):
-    """Ranks genes by a Cox model's |z|, by Welch's |t| for two classes, or by the ANOVA F for more.
+    """Ranks genes by a Cox model's absolute z, by Welch's absolute t for two classes, or by the ANOVA F.
 
     Beside ``score`` and ``direction``, ``table_`` holds ``pvalue``, ``padj`` (Benjamini–Hochberg) and the
     effect. For survival that is ``coef``, the log hazard ratio per unit, with ``se`` and ``hazard_ratio``.

@@ -26,8 +26,9 @@ def rank_genes_groups(
     """Write a ranking in scanpy's layout, for ``sc.pl.rank_genes_groups*`` and ``sc.get``.
 
     Nothing is ranked or tested again. Each group lists the genes that are higher in it first, best first;
-    the others follow with negated scores, best last. Of three or more classes, a gene counts as higher in
-    the one with its highest mean. The plots show the patients that made the ranking, so they are apparent.
+    the others follow with negated scores, best last. Genes that were filtered out score 0, in between. Of
+    three or more classes, a gene counts as higher in the one with its highest mean. The plots show the
+    patients that made the ranking, so they are apparent.
 
     Parameters
     ----------
@@ -61,10 +62,12 @@ def rank_genes_groups(
     ranking = get.ranking(adata, key)
     if not {"score", "direction"} <= set(ranking):
         raise InputError(f"uns[{key!r}] is not a ranking of pf.tl.select or pf.tl.signature.")
-    ranking = ranking[ranking.index.isin(adata.var_names)]
     params = adata.uns[key]["params"]
     source = {name: params[name] for name in _SOURCE if name in params}
-    cohort = unpack(adata, mask_var=adata.var_names.isin(ranking.index), **source)
+    cohort = unpack(adata, **source)
+    # To colour a plot by its values, scanpy wants every gene in the result.
+    ranked = ranking.index.intersection(cohort.genes, sort=False)
+    ranking = ranking.reindex(ranked.append(cohort.genes.difference(ranked))).fillna({"score": 0})
     groups, horizon = _groups(cohort, horizon)
 
     groupby = source.get("groupby")
@@ -78,8 +81,10 @@ def rank_genes_groups(
     values = pd.DataFrame(cohort.of_genes(ranking.index), columns=ranking.index)
     tables = _by_group(ranking, values, groups)
     fields = {
-        field: np.rec.fromarrays([table[field].to_numpy() for table in tables], names=list(groups.names))
-        for field in tables[0]
+        field: pd.DataFrame({name: table[field].array for name, table in tables.items()}).to_records(
+            index=False
+        )
+        for field in tables[groups.names[0]]
     }
     params = {"groupby": groupby, "reference": "rest", "method": params["method"], "use_raw": False}
     params |= {"layer": source.get("layer"), "ranking_key": key, "horizon": horizon}
@@ -101,14 +106,14 @@ def _groups(cohort: Cohort, horizon: float | None) -> tuple[Classes, float | Non
     return Classes(codes, CLASSES), horizon
 
 
-def _by_group(ranking: pd.DataFrame, values: pd.DataFrame, groups: Classes) -> list[pd.DataFrame]:
+def _by_group(ranking: pd.DataFrame, values: pd.DataFrame, groups: Classes) -> dict[str, pd.DataFrame]:
     """Scanpy's five columns for each group, in that group's order."""
     members = [groups.codes == code for code in range(len(groups.names))]
     means = np.array([values[own].mean() for own in members])
     highest = (
         ranking["direction"].to_numpy() > 0 if len(members) == 2 else np.nan_to_num(means).argmax(axis=0)
     )
-    tables = []
+    tables = {}
     for code, own in enumerate(members):
         higher = highest == code
         table = pd.DataFrame(
@@ -120,5 +125,5 @@ def _by_group(ranking: pd.DataFrame, values: pd.DataFrame, groups: Classes) -> l
                 "pvals_adj": ranking.get("padj", ranking.get("qvalue", np.nan)),
             }
         )
-        tables.append(pd.concat([table[higher], table[~higher].iloc[::-1]]))
+        tables[groups.names[code]] = pd.concat([table[higher], table[~higher].iloc[::-1]])
     return tables
