@@ -64,6 +64,9 @@ def r_read(expression: Any, clinical: Any, samples: Any, genes: Any, options: di
             warnings.filterwarnings("ignore", ".* names are not unique")  # pf.read deals with them
             expression = AnnData(expression.to_numpy(np.float32).T, obs=samples, var=genes)
     adata = pf.read(expression, clinical, **options)
+    numbered = isinstance(expression, pd.DataFrame) and isinstance(expression.index, pd.RangeIndex)
+    if numbered and adata.var_names.isin(expression.index.astype(str)).all():
+        raise InputError("x has no gene names. Put them in its row names, or in its first column.")
     for table in (samples, clinical):
         for name, column in table.items() if isinstance(table, pd.DataFrame) else ():
             if column.dtype == "category" and name in adata.obs and adata.obs[name].dtype == "category":
@@ -117,7 +120,7 @@ def r_doctor() -> pd.DataFrame:
 
 
 def r_plots() -> list[str]:
-    return list(pf.pl.__all__)
+    return dir(pf.pl)
 
 
 def r_help(name: str) -> str:

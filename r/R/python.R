@@ -56,11 +56,18 @@ start_python <- function() {
     for (name in names(switches)) do.call(Sys.setenv, as.list(switches[name]))
   }
   module <- reticulate::import("pancfs.rcall")
-  # edgeR and the like run in an R process of Python's own, which must find this session's packages.
-  environment <- reticulate::import("os", convert = FALSE)$environ
-  environment$update(list(R_LIBS = paste(.libPaths(), collapse = .Platform$path.sep)))
+  # For Python's child processes: its workers, and the R that runs edgeR with this session's packages.
+  reticulate::import("os", convert = FALSE)$environ$update(list(
+    LD_LIBRARY_PATH = library_path(reticulate::import("sysconfig")$get_config_var("LIBDIR")),
+    R_LIBS = paste(.libPaths(), collapse = .Platform$path.sep)
+  ))
   reg.finalizer(session, function(session) if (reticulate::py_available()) module$finish(), onexit = TRUE)
   module
+}
+
+# R puts the system's libraries first, so a Python built elsewhere would load the system's libpython.
+library_path <- function(python_libraries) {
+  paste(setdiff(c(python_libraries, Sys.getenv("LD_LIBRARY_PATH")), ""), collapse = ":")
 }
 
 shared_library_advice <- paste(
@@ -94,10 +101,11 @@ python_in <- function(folder) {
 #' @export
 pf_install <- function(source, python = "python3", folder = NULL, r_steps = TRUE) {
   wanted <- requirement(source, if (r_steps) "[r]" else "")
-  check_python(python)
+  libraries <- library_path(check_python(python))
+  env <- if (.Platform$OS.type == "unix") paste0("LD_LIBRARY_PATH=", shQuote(libraries)) else character()
   folder <- path.expand(folder %||% default_folder())
   run <- function(command, ...) {
-    if (system2(command, shQuote(c(...))) != 0) {
+    if (system2(command, shQuote(c(...)), env = env) != 0) {
       setup_error("This failed, for the reason above: ", paste(c(command, ...), collapse = " "))
     }
   }
@@ -120,6 +128,7 @@ requirement <- function(source, extras) {
   paste0("pancfs", extras, " @ ", if (!grepl("^git[+]|[.](whl|zip|gz)$", url)) "git+", url)
 }
 
+# Returns the folder of its libraries.
 check_python <- function(python) {
   if (!nzchar(Sys.which(python))) {
     setup_error("There is no '", python, "'. Install Python 3.11, 3.12 or 3.13, and give it as python =.")
@@ -132,6 +141,7 @@ check_python <- function(python) {
   if (facts[2] != "True") {
     setup_error(python, " has no shared library. ", shared_library_advice)
   }
+  facts[3]
 }
 
 #' Check the installation

@@ -2,7 +2,8 @@ tumours <- clinical$tissue == "tumor"
 days <- clinical$os_days
 died <- clinical$os_event
 shuffled <- rev(seq_along(days))
-named <- function(x) stats::setNames(x, colnames(counts))
+ids <- colnames(counts)
+named <- function(x) stats::setNames(x, ids)
 
 test_that("every kind of container gives the same signature", {
   dge <- edgeR::DGEList(counts, samples = clinical)
@@ -59,6 +60,7 @@ test_that("Python's checks reach R", {
   expect_refusal(pf_read(replace(counts, 3, "oops")), "oops")
   expect_refusal(pf_read(cbind(counts, empty = 0)), "no reads.*empty")
   expect_refusal(pf_read(unname(counts)), "row names")
+  expect_refusal(pf_read(data.frame(counts, row.names = NULL)), "no gene names")
   expect_refusal(pf_signature(counts, days, died * 0), "0 events|no events")
   expect_refusal(pf_deg(log2(counts + 1), clinical = clinical), "counts")
   expect_refusal(pf_validate(fit, external = list(same = cohort)), "also in")

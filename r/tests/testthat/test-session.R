@@ -37,6 +37,12 @@ test_that("results work in a new R process, which runs R steps and workers, and 
   expect_equal(results$parallel$table, quiet(pf_validate(fit, baselines = character(), seed = 0))$table)
 })
 
+test_that("Python's child processes run on the same libpython as it does", {
+  python <- reticulate::import("sys")
+  command <- list(python$executable, "-c", "import ssl, sys; print(sys.version)")
+  expect_equal(trimws(reticulate::import("subprocess")$check_output(command, text = TRUE)), python$version)
+})
+
 test_that("files are written once, and read back", {
   path <- pf_save_signature(fit, tempfile(fileext = ".json"))
   expect_identical(predict(pf_load_signature(path), cohort), predict(fit))
