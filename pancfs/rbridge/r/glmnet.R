@@ -10,11 +10,18 @@ lasso <- function(x, y, family, foldid, time = NULL, strata = NULL) {
   } else {
     y <- factor(y)
   }
-  cv <- if (family == "cox" && "cox.ties" %in% names(formals(glmnet::glmnet))) {
-    glmnet::cv.glmnet(x, y, family = family, foldid = foldid, cox.ties = "breslow")
-  } else {
-    glmnet::cv.glmnet(x, y, family = family, foldid = foldid)
+  cross_validate <- function(...) {
+    if (family == "cox" && "cox.ties" %in% names(formals(glmnet::glmnet))) {
+      glmnet::cv.glmnet(x, y, family = family, foldid = foldid, cox.ties = "breslow", ...)
+    } else {
+      glmnet::cv.glmnet(x, y, family = family, foldid = foldid, ...)
+    }
   }
+  # Most of a Cox path's time goes on its overfitted end. So try the first 50 of the default 100 lambdas,
+  # and take the whole path unless the best of those is followed by at least 15 worse ones.
+  short <- family == "cox" && nrow(x) < ncol(x)
+  if (short) cv <- cross_validate(nlambda = 50, lambda.min.ratio = 0.01^(49 / 99))
+  if (!short || match(cv$lambda.min, cv$glmnet.fit$lambda) > 35) cv <- cross_validate()
   fit <- cv$glmnet.fit
   paths <- if (is.list(fit$beta)) fit$beta else list(fit$beta)
   best <- match(cv$lambda.min, fit$lambda)
