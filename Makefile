@@ -28,7 +28,9 @@ docs: .venv/installed-test
 	$(BIN)/sphinx-build --fail-on-warning --quiet docs site
 
 benchmarks: .venv/installed-test
-	$(INSTALL) --editable ".[benchmarks]"
+	$(INSTALL) --editable ".[r,benchmarks]"
+	$(BIN)/python benchmarks/panel.py all ablation
+	$(BIN)/python benchmarks/planted.py
 
 constraints: $(BIN)/uv
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate \

@@ -85,12 +85,12 @@ def all_genes(name, task, seed):
     return np.mean(results)
 
 
-def column(name, seeds):
+def column(name, seeds, tasks):
     """The mean C of each task over the seeds. For a recipe, also prints what else its runs show."""
     if name not in RECIPES:
-        return {task: np.mean([all_genes(name, task, seed) for seed in seeds]) for task in TASKS}
+        return {task: np.mean([all_genes(name, task, seed) for seed in seeds]) for task in tasks}
     runs = {}
-    for task in TASKS:
+    for task in tasks:
         try:
             runs[task] = [validate(task, seed, **RECIPES[name]) for seed in seeds]
         except pf.InputError as error:
@@ -121,13 +121,14 @@ if __name__ == "__main__":
     parser.add_argument(
         "--seeds", type=int, default=5, help="for gated and its variants; the peers take seed 0"
     )
+    parser.add_argument("--tasks", nargs="+", default=TASKS, choices=TASKS)
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
     print(f"scikit-survival {version('scikit-survival')}, glmnet {rbridge.versions()['glmnet']}")
     table = pd.DataFrame(index=list(TASKS))
     for name in (name for asked in arguments.columns for name in GROUPS.get(asked, [asked])):
         ours = name in ("gated", "gated auto", "teacher", *GROUPS["ablation"])
-        table[name] = pd.Series(column(name, range(arguments.seeds if ours else 1)))
+        table[name] = pd.Series(column(name, range(arguments.seeds if ours else 1), arguments.tasks))
         print(
             f"{name}: {table[name].mean():.4f}, pancreatic {table[name][list(PANCREATIC)].mean():.4f}",
             flush=True,

@@ -1,6 +1,7 @@
 """Gene names: one key for the spellings of one gene."""
 
 import re
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -39,6 +40,7 @@ def match_genes(wanted: pd.Index, available: pd.Index) -> np.ndarray:
     return match_names(wanted, available, gene_keys)
 
 
+@lru_cache(maxsize=2**17)  # every analysis sorts the same genes again
 def _key(name: str) -> str:
     key = name.upper()
     if not key.isalnum() or key[0] == "X":

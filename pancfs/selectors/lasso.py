@@ -5,6 +5,7 @@ import pandas as pd
 
 from pancfs import rbridge
 from pancfs.core.errors import InputError
+from pancfs.core.folds import deal
 from pancfs.core.outcomes import Classes, Outcome, Survival
 from pancfs.core.progress import log
 from pancfs.core.scaling import moments
@@ -74,22 +75,15 @@ class LassoSelector(Selector):
 
 
 def lasso_folds(outcome: Outcome, patients: np.ndarray, n_folds: int, seed: int) -> np.ndarray:
-    """Each sample's fold, from 0. Patients are shuffled, sorted by outcome and dealt out in turn."""
+    """Each sample's fold, from 0."""
     if not isinstance(n_folds, int | np.integer) or n_folds < FEWEST_FOLDS:
         raise InputError(f"n_folds must be a whole number from {FEWEST_FOLDS} up, not {n_folds!r}.")
-    patient = np.unique(patients, return_inverse=True)[1]
-    count = patient.max() + 1
+    most = count = len(set(patients))
     if isinstance(outcome, Survival):
-        most = len(set(patient[outcome.event]))
+        most = len(set(patients[outcome.event]))
         if most < FEWEST_FOLDS:
             raise InputError(f"LASSO needs at least {FEWEST_FOLDS} events, but {count} patients have {most}.")
-        labels = outcome.event * (outcome.strata.max() + 1) + outcome.strata
-    else:
-        most, labels = count, outcome.codes
-    holds = np.zeros((labels.max() + 1, count), bool)
-    holds[labels, patient] = True
-    shuffled = np.random.default_rng(derive_seed(seed, "lasso folds")).permutation(count)
-    folds = (np.argsort(np.lexsort((shuffled, *holds))) % min(n_folds, most))[patient]
+    folds = deal(outcome, patients, min(n_folds, most), derive_seed(seed, "lasso folds"))
     if isinstance(outcome, Classes):
         _check_classes(outcome, folds)
     return folds

@@ -15,6 +15,7 @@ from pancfs.core.results import store
 from pancfs.signature.file import to_json
 from pancfs.signature.recipe import Recipe
 from pancfs.validation.stability import q_values, selection_frequency
+from pancfs.wavelets.order import order_from_var
 
 
 def cohort_of(adata: AnnData, *, mask_var: Any, **source: Any) -> tuple[Cohort, dict[str, Any]]:
@@ -28,10 +29,9 @@ def cohort_of(adata: AnnData, *, mask_var: Any, **source: Any) -> tuple[Cohort, 
 
 def with_gene_order(adata: AnnData, settings: dict[str, Any]) -> dict[str, Any]:
     """``settings``, where a ``gene_order`` that names a ``var`` column has become the genes in that order."""
-    order = settings.get("gene_order")
-    if not isinstance(order, str) or order in ("name", "shuffled") or order not in adata.var:
+    if "gene_order" not in settings:
         return settings
-    return {**settings, "gene_order": adata.var[order].sort_index().sort_values(kind="stable").index.tolist()}
+    return {**settings, "gene_order": order_from_var(adata.var, settings["gene_order"])}
 
 
 def check_counts(**counts: Any) -> None:

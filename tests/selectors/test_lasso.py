@@ -50,6 +50,22 @@ def test_coefficients_equal_a_direct_cv_glmnet(rscript, tmp_path):
 
 
 @pytest.mark.r
+@pytest.mark.parametrize("effect", [1, 6])
+def test_the_shortened_cox_path_chooses_as_the_whole_one_does(rscript, tmp_path, effect):
+    x, time, event, _ = simulated(n=60, p=80, effect=effect)
+    outcome = Survival.of(time, event)
+    np.savetxt(tmp_path / "x.txt", np.c_[time, event, lasso_folds(outcome, np.arange(60), 4, 0) + 1, x])
+    printed = rscript("""
+        library(glmnet); d <- as.matrix(read.table("x.txt")); y <- survival::Surv(d[, 1], d[, 2])
+        fit <- cv.glmnet(d[, -(1:3)], y, family = "cox", foldid = d[, 3], cox.ties = "breslow")
+        cat(format(as.numeric(coef(fit, s = "lambda.min")), digits = 15))
+    """)
+    found = LassoSelector(n_folds=4).fit(x, outcome).coef_
+    assert found.any()
+    np.testing.assert_allclose(found, np.array(printed.split(), float), atol=1e-6)
+
+
+@pytest.mark.r
 def test_a_gene_that_only_marks_the_stratum_is_not_selected():
     x, time, event, _ = simulated(n=40, p=2, effect=0, seed=1)
     batch = np.arange(40) % 2
