@@ -19,6 +19,7 @@ from pancfs.core.results import table
 from pancfs.core.samples import tissue_rank
 from pancfs.core.seeds import Rng, resolve_seed
 from pancfs.core.units import Units
+from pancfs.io.gene_sets import check_source
 from pancfs.reporting.cohorts import Others, Table, column_named, load, load_others, name_of, require_survival
 from pancfs.reporting.folder import check_folder, write_folder
 from pancfs.selectors.gene_list import PUBLISHED
@@ -97,8 +98,8 @@ def run(
     Recipe(method, n_genes=n_genes, settings=settings).selector()
     if filtered:
         rbridge.require("edgeR", "limma", purpose="Keeping to differentially expressed genes")
-    if {*GO, "KEGG-2011"} & {*(gene_sets or ())}:
-        rbridge.require("org.Hs.eg.db", "GO.db", purpose="Enrichment in GO")
+    for source in gene_sets or ():
+        check_source(source)
     if filtered and pool:
         raise InputError(
             "The DEG and DMP filter needs one cohort's counts, so it can't be used with pooling."

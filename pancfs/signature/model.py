@@ -30,7 +30,7 @@ SCALES = {
 class Signature:
     """A few genes, a risk formula, a cut-off and a baseline hazard.
 
-    New data may be an AnnData, a DataFrame of samples × genes, or one patient's Series or dict, in the
+    New data may be an AnnData, a DataFrame either way round, or one patient's Series or dict, in the
     units that the signature was fitted on. Data on another scale are refused, unless ``rescale="cohort"``
     moves each gene from its mean and deviation in the new cohort to those in training.
     """
@@ -70,7 +70,10 @@ class Signature:
         terms = "".join(
             f" {'-' if it < 0 else '+'} {abs(it):.4g} × {gene}" for gene, it in self.coefficients.items()
         )
-        return "risk =" + (terms.removeprefix(" +") or " 0 (no gene was selected)")
+        return "risk =" + (
+            terms.removeprefix(" +").replace(" - ", " -", terms.startswith(" -"))
+            or " 0 (no gene was selected)"
+        )
 
     def __repr__(self) -> str:
         lines = [
@@ -84,7 +87,7 @@ class Signature:
 
     def predict(self, data: Any, *, rescale: Rescale = None, layer: str | None = None) -> pd.Series:
         """Each sample's risk. Higher means worse."""
-        adata = new_data.as_anndata(data)
+        adata = new_data.as_anndata(data, self.model.genes)
         if rescale not in (None, "cohort"):
             raise InputError(f'rescale must be "cohort" or left out, not {rescale!r}.')
         if rescale:

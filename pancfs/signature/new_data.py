@@ -34,11 +34,13 @@ def anchors_of(cohort: Cohort) -> pd.DataFrame:
     return table[table["sd"] > 0].nlargest(N_ANCHORS, "mean")
 
 
-def as_anndata(data: Any) -> AnnData:
-    """An AnnData as it is; a samples × genes DataFrame; one patient's Series or dict."""
+def as_anndata(data: Any, genes: pd.Index) -> AnnData:
+    """An AnnData as it is; a DataFrame, with ``genes`` along either axis; one patient's Series or dict."""
     if isinstance(data, dict | pd.Series):
         data = pd.Series(data).to_frame(getattr(data, "name", None) or "patient").T
     if isinstance(data, pd.DataFrame):
+        in_rows, in_columns = ((match_genes(genes, axis) >= 0).sum() for axis in data.axes)
+        data = data.T if in_rows > in_columns else data
         numbers = data.infer_objects().select_dtypes("number")
         obs, var = (pd.DataFrame(index=names.astype(str)) for names in (data.index, numbers.columns))
         return AnnData(numbers.to_numpy(np.float32, na_value=np.nan), obs=obs, var=var)
@@ -94,12 +96,13 @@ def frozen(
     if trained.pooled:
         raise InputError(f"The signature was fitted on several cohorts, so it has no fixed scale. {_RESCALE}")
     values, found = log_values(adata, layer)
-    if found.library is not None:
-        if trained.library is None:
-            raise InputError(
-                f"The data are read counts, but the signature was fitted on {DESCRIPTIONS[trained.units]}. "
-                f"Give those (units= or --units says that whole numbers are not counts). {_RESCALE}"
-            )
+    if found.units in ("counts", "linear") and found.units != trained.units:
+        raise InputError(
+            f"The data look like {DESCRIPTIONS[found.units]}, but the signature was fitted on "
+            f"{DESCRIPTIONS[trained.units]}. If they are the same, say so with pf.read(..., units=) or "
+            f"--units. {_RESCALE}"
+        )
+    if found.library is not None and trained.library is not None:
         values = _same_library(adata, values, found.library, trained.library, layer)
     chosen = gene_columns(values, adata.var_names, adata.obs_names, model.genes)
 

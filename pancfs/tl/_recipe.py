@@ -1,9 +1,9 @@
 """What ``select``, ``signature`` and ``validate`` share: a recipe and its cohort."""
 
+import hashlib
 import json
 from typing import Any
 
-import joblib
 import numpy as np
 import pandas as pd
 from anndata import AnnData
@@ -59,7 +59,10 @@ def stored_recipe(params: dict[str, Any]) -> Recipe:
 def fingerprint(cohort: Cohort) -> str:
     """Changes with any value, gene or outcome that a fit sees."""
     parts = (cohort.values, cohort.genes.to_numpy(str), cohort.survival.time, cohort.survival.labels)
-    return str(joblib.hash([np.ascontiguousarray(part) for part in parts], "sha1"))
+    total = hashlib.sha256()
+    for part in parts:
+        total.update(np.ascontiguousarray(part).data)
+    return total.hexdigest()
 
 
 def store_ranking(

@@ -40,6 +40,7 @@ def test_one_patient_scores_as_within_a_cohort(fitted, other):
     for row in range(0, other.n_obs, 10):
         pd.testing.assert_frame_equal(signature.score(other[[row]]), together.iloc[[row]], check_exact=True)
     assert signature.predict(other.to_df().iloc[3][::-1]).item() == together["risk"].iloc[3]
+    assert signature.predict(other.to_df().T).equals(together["risk"])
     logged = log_cpm(other).iloc[3][signature.genes].to_dict()
     assert signature.predict(logged).item() == pytest.approx(together["risk"].iloc[3], abs=1e-5)
 
@@ -85,7 +86,10 @@ def test_a_targeted_panel_is_refused_and_extra_genes_are_ignored(fitted, other):
     np.testing.assert_allclose(signature.predict(wider), signature.predict(other), atol=1e-6)
 
 
-def test_counts_are_refused_by_a_signature_of_log_values(small, other):
+def test_other_units_are_refused(small, fitted, other):
+    lengths = np.random.default_rng(0).uniform(0.7, 1.4, 200)
+    with pytest.raises(pf.InputError, match="look like linear"):
+        pf.get.signature(fitted).predict((2 ** log_cpm(other).iloc[0] - 1) / lengths)
     logged = AnnData(log_cpm(small), obs=small.obs)
     pf.tl.signature(logged)
     with pytest.raises(pf.InputError, match="read counts"):
