@@ -119,7 +119,7 @@ if __name__ == "__main__":
     )
     parser.add_argument("columns", nargs="*", default=["all"])
     parser.add_argument(
-        "--seeds", type=int, default=5, help="for gated and its variants; the peers take seed 0"
+        "--seeds", type=int, default=5, help="for gated and its ablations; the rest take seed 0"
     )
     parser.add_argument("--tasks", nargs="+", default=TASKS, choices=TASKS)
     arguments = parser.parse_args()
@@ -127,7 +127,7 @@ if __name__ == "__main__":
     print(f"scikit-survival {version('scikit-survival')}, glmnet {rbridge.versions()['glmnet']}")
     table = pd.DataFrame(index=list(TASKS))
     for name in (name for asked in arguments.columns for name in GROUPS.get(asked, [asked])):
-        ours = name in ("gated", "gated auto", "teacher", *GROUPS["ablation"])
+        ours = name in ("gated", "teacher", *GROUPS["ablation"])
         table[name] = pd.Series(column(name, range(arguments.seeds if ours else 1), arguments.tasks))
         print(
             f"{name}: {table[name].mean():.4f}, pancreatic {table[name][list(PANCREATIC)].mean():.4f}",

@@ -19,7 +19,7 @@ from pancfs.core.results import table
 from pancfs.core.samples import tissue_rank
 from pancfs.core.seeds import Rng, resolve_seed
 from pancfs.core.units import Units
-from pancfs.io.gene_sets import check_source
+from pancfs.io.gene_sets import GO, check_source
 from pancfs.reporting.cohorts import Others, Table, column_named, load, load_others, name_of, require_survival
 from pancfs.reporting.folder import check_folder, write_folder
 from pancfs.selectors.gene_list import PUBLISHED
@@ -27,8 +27,6 @@ from pancfs.signature.recipe import Recipe, Size
 from pancfs.validation.clinical import check_covariates
 from pancfs.validation.external import external_cohorts
 from pancfs.validation.predictions import APPARENT, HELD_OUT
-
-GO = ("GO:BP", "GO:CC", "GO:MF")
 
 
 def run(

@@ -16,9 +16,9 @@ from pancfs.survival.cox import martingale_residuals
 # deviation over the median gene's, and counts at these powers in its gate's start and in its score.
 MOST_SPREAD, SPREAD_IN_GATE, SPREAD_IN_SCORE = 3.0, 0.5, 0.3
 #: The share of a patient's own outcome that is taken out of the teacher's output for that patient.
-OWN_SHARE = 0.4
+OWN_SHARE = 0.3
 #: The teacher's share in a gene's score. The rest is the gene's own association with the outcome.
-TEACHER_SHARE = 0.45
+TEACHER_SHARE = 0.35
 _MOST_SQUARE = 9.0  # 3 standard deviations
 
 

@@ -20,8 +20,8 @@ class WaveletCnnSelector(Selector):
     """Smooths each profile with a wavelet, trains a 9-layer CNN on it, and scores genes from its pooling.
 
     The network learns who has the event by ``horizon``, or one of two classes. A gene's ``score`` is
-    abs(effect) × ``weight``: its log hazard ratio per SD (for classes, the difference of their means in
-    SDs), and the weight that links its median split to the pooling layer.
+    the absolute ``effect`` × ``weight``: its log hazard ratio per SD (for classes, the difference of their
+    means in SDs), and the weight that links its median split to the pooling layer.
 
     Parameters
     ----------
