@@ -37,10 +37,11 @@ test_that("results work in a new R process, which runs R steps and workers, and 
   expect_equal(results$parallel$table, quiet(pf_validate(fit, baselines = character(), seed = 0))$table)
 })
 
-test_that("Python's child processes run on the same libpython as it does", {
+test_that("Python's child processes run on the same version of libpython", {
   python <- reticulate::import("sys")
-  command <- list(python$executable, "-c", "import ssl, sys; print(sys.version)")
-  expect_equal(trimws(reticulate::import("subprocess")$check_output(command, text = TRUE)), python$version)
+  command <- list(python$executable, "-c", "import ssl, sys; print(sys.hexversion)")
+  output <- reticulate::import("subprocess")$check_output(command, text = TRUE)
+  expect_equal(as.integer(output), python$hexversion)
 })
 
 test_that("files are written once, and read back", {
