@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 R_PACKAGES := edgeR limma glmnet survival
-R_TEST_PACKAGES := riskRegression maxstat waveslim org.Hs.eg.db GO.db reticulate testthat lintr SummarizedExperiment
+R_TEST_PACKAGES := riskRegression maxstat waveslim org.Hs.eg.db GO.db reticulate testthat lintr \
+	knitr markdown SummarizedExperiment
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --constraint constraints.txt
 
 .PHONY: install demo test test-latest lint docs benchmarks constraints
