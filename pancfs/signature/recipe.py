@@ -32,8 +32,6 @@ from pancfs.survival.cox import baseline_hazard, fit_cox
 DEFAULT_SIZE = 10
 #: The signature sizes that ``n_genes="auto"`` and the size curve try.
 SIZES = (1, 2, 3, 5, 7, 10, 15, 20, 30)
-#: ``n_genes="auto"`` takes the smallest size whose inner C is this close to the best.
-SIZE_TOLERANCE = 0.005
 _KINDS: dict[type, tuple[Any, str]] = {
     bool: (bool | np.bool_, "true or false"),
     int: (Integral, "a whole number"),
@@ -182,15 +180,7 @@ class Recipe(BaseEstimator):
             inner.set_params(n_genes=None, sizes=SIZES)
         scores = spread(_inner_scores, (inner, cohort), folds, "Calibrating")
         if size == "auto":
-            c = (
-                pd.DataFrame(
-                    {n: harrell_c(score[n], cohort.survival[fold.test]).value for n in SIZES}
-                    for fold, score in zip(folds, scores, strict=True)
-                )
-                .mean()
-                .fillna(0.5)
-            )
-            size = int(c.index[c >= c.max() - SIZE_TOLERANCE][0])
+            size = _best_size(scores, [cohort.survival[fold.test] for fold in folds])
         self.out_of_fold_ = np.empty(len(cohort))
         for fold, score in zip(folds, scores, strict=True):
             self.out_of_fold_[fold.test] = score.get(size, score[0])
@@ -206,6 +196,17 @@ def _inner_scores(shared: tuple[Recipe, Cohort], fold: Fold) -> dict[int, np.nda
         size: model.standardized(model.risk(cohort.of_genes(model.genes)[fold.test]))
         for size, model in {0: fitted.model_, **fitted.path_}.items()
     }
+
+
+def _best_size(scores: list[dict[int, np.ndarray]], outcomes: list[Survival]) -> int:
+    """The best size that beats the default by two standard errors. The best alone is often luck."""
+    c = pd.DataFrame(
+        {size: harrell_c(score[size], outcome).value for size in SIZES}
+        for score, outcome in zip(scores, outcomes, strict=True)
+    )
+    gains = c.sub(c[DEFAULT_SIZE], axis=0)
+    clear = gains.mean()[gains.mean() > 2 * gains.sem()]
+    return int(clear.idxmax()) if len(clear) else DEFAULT_SIZE
 
 
 def calibration(out_of_fold: np.ndarray, outcome: Survival) -> Calibration:
