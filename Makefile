@@ -5,7 +5,7 @@ R_TEST_PACKAGES := riskRegression maxstat waveslim org.Hs.eg.db GO.db reticulate
 	knitr markdown SummarizedExperiment
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --constraint constraints.txt
 
-.PHONY: install demo test test-latest lint docs benchmarks constraints
+.PHONY: install demo test test-python test-r test-latest lint docs benchmarks constraints
 
 install: .venv/installed
 
@@ -13,7 +13,12 @@ demo: install
 	$(BIN)/pancfs demo -o demo --force
 
 test: .venv/installed-test
+	$(MAKE) --jobs 2 --no-print-directory test-r test-python
+
+test-python:
 	$(BIN)/pytest -n 2 --dist loadfile
+
+test-r:
 	scripts/test-r.sh $(CURDIR)/$(BIN)/python
 
 test-latest:

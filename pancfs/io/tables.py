@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import zip_longest
 from pathlib import Path
 
 import pandas as pd
@@ -94,8 +95,8 @@ def _workbook(path: Path) -> pd.DataFrame:
     name = max(sizes, key=lambda name: sizes[name])
     if sum(size > sizes[name] / 10 for size in sizes.values()) > 1:
         warn(f"{path} has several sheets. The largest, {name!r}, was read.")
-    table = pd.DataFrame(sheets[name]).fillna("")
-    rows = table.loc[:, (table != "").any()].to_numpy().tolist()
+    columns = filter(any, zip_longest(*sheets[name], fillvalue=""))
+    rows = [list(row) for row in zip(*columns, strict=True)]
     start, header = find_header(rows[:100], str(path))
     return _frame(header, (row for row in rows[start + 1 :] if not is_comment(row)), path)
 

@@ -66,7 +66,7 @@ def combine(
     if obs.index.has_duplicates or obs["patient"].duplicated().any():
         obs.index = pd.Index(obs[key_added] + ":" + obs.index)
         obs["patient"] = obs[key_added] + ":" + obs["patient"]
-    for name in obs.select_dtypes("object"):
+    for name in obs.select_dtypes(["object", "string"]):
         obs[name] = obs[name].map(str, na_action="ignore").astype("category")
     values = np.vstack([part.values[:, at[shared]] for part, at in zip(parts.values(), columns, strict=True)])
     pooled = AnnData(

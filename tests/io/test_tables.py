@@ -109,7 +109,7 @@ def test_odd_clinical_columns_survive_h5ad(values, patients, tmp_path):
     adata = pf.read(values, patients)
     adata.write_h5ad(tmp_path / "a.h5ad")
     back = anndata.read_h5ad(tmp_path / "a.h5ad")
-    pd.testing.assert_frame_equal(back.obs, adata.obs)
+    pd.testing.assert_frame_equal(back.obs, adata.obs, check_index_type=False, check_column_type=False)
     assert back.obs["ER"].tolist() == ["+", "-"] * 6
     assert back.obs["nodes"].sum() == 6
 
