@@ -92,7 +92,7 @@ def public_names(module):
 
 def test_the_docs_hold_every_public_name_and_vignette(tmp_path):
     """``make docs`` is what fails on a warning."""
-    command = [sys.executable, "-m", "sphinx", "--quiet", ROOT / "docs", tmp_path]
+    command = [sys.executable, "-m", "sphinx", "--fail-on-warning", "--quiet", ROOT / "docs", tmp_path]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     with (tmp_path / "objects.inv").open("rb") as file:
