@@ -162,6 +162,12 @@ def test_methylation_keeps_the_signature_to_key_genes(files, small, pancfs, tmp_
     assert set(pf.Signature.load(tmp_path / "out" / "signature.json").genes) <= key_genes
 
 
+def test_the_papers_default_enrichment_does_not_end_a_run_on_unknown_gene_names(files, pancfs, tmp_path):
+    options = ["--method", "wavelet_cnn", "--set", "repeats=2", "--set", "horizon=500", "--baselines", "none"]
+    assert pancfs("run", *files, *options, "-o", tmp_path / "out")[0] == 0
+    assert not (tmp_path / "out" / "enrich.tsv").exists()
+
+
 def test_a_full_disk_leaves_no_result(files, tmp_path):
     def small_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (60_000, 60_000))

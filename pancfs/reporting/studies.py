@@ -10,7 +10,7 @@ from anndata import AnnData
 from pancfs import datasets, get, pp, rbridge, tl
 from pancfs.core.cohort import unpack
 from pancfs.core.eligibility import NORMAL
-from pancfs.core.errors import InputError
+from pancfs.core.errors import InputError, RUnavailableError
 from pancfs.core.files import PathLike
 from pancfs.core.folds import require_events
 from pancfs.core.parallel import workers
@@ -104,8 +104,6 @@ def run(
         )
     if method == "wavelet_cnn" and baselines is None:
         baselines = ["swt_cnn", *["lasso"] * rbridge.has("glmnet")]
-    if method == "wavelet_cnn" and gene_sets is None and rbridge.has("org.Hs.eg.db", "GO.db"):
-        gene_sets = GO
 
     endpoint: dict[str, Any] = {"time": time, "event": event, "time_unit": time_unit}
     adata = load(expression, clinical, units=units, samples_in=samples_in, **endpoint)
@@ -137,6 +135,8 @@ def run(
         )
         if gene_sets:
             tl.enrich(adata, gene_sets=gene_sets)
+        elif gene_sets is None and method == "wavelet_cnn":
+            _enrich_if_possible(adata)
         log.info("Validating the whole recipe.")
         tl.validate(
             adata,
@@ -197,6 +197,14 @@ def _key_genes(
         tl.dmp(betas, groupby="tumor_or_normal", annotation=annotation, filter_probes=True)
     tl.key_genes(adata, betas, promoter_only=promoter_only)
     return {} if betas is None else {"dmp": get.dmp(betas)}
+
+
+def _enrich_if_possible(adata: AnnData) -> None:
+    """The paper's GO step. Nobody asked for it, so unknown gene names or a missing package end only it."""
+    try:
+        tl.enrich(adata, gene_sets=GO)
+    except (InputError, RUnavailableError) as error:
+        log.warning("No GO enrichment. %s", error)
 
 
 def _scores(adata: AnnData, external: list[str]) -> dict[str, pd.DataFrame]:
