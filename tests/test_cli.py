@@ -108,6 +108,7 @@ def test_bad_input_is_an_error_that_leaves_nothing(files, pancfs, tmp_path, opti
 
 def test_names_stay_text_in_spreadsheets(small, pancfs, tmp_path):
     small.var_names = ["=cmd()", "@SUM(1)", *small.var_names[2:]]
+    small.obs = small.obs[["sex", "time", "event"]]  # nothing for the patient table to describe
     files = save(small, tmp_path / "first")
     assert (
         pancfs("select", *files, "--groupby", "Sex", "--method", "univariate", "-o", tmp_path / "out")[0] == 0

@@ -156,8 +156,10 @@ def test_summed_cells_give_what_the_bulk_gives(route):
     elif route == "normalize":
         pf.pp.normalize(summed)
         np.testing.assert_array_equal(summed.layers["counts"], bulk.X)
-        pd.testing.assert_frame_equal(ranked(pf.read(summed)), ranked(bulk), atol=1e-5)
-    pd.testing.assert_frame_equal(ranked(summed), ranked(bulk), atol=1e-5)
+        pd.testing.assert_frame_equal(
+            ranked(pf.read(summed)), ranked(bulk), atol=1e-5, check_index_type=False
+        )
+    pd.testing.assert_frame_equal(ranked(summed), ranked(bulk), atol=1e-5, check_index_type=False)
 
 
 def test_an_empty_x_with_no_obvious_layer_asks_for_one():

@@ -1,12 +1,15 @@
 """A study's folder of results, which appears whole or not at all."""
 
+import io
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
+import h5py
 import pandas as pd
 from anndata import AnnData
+from anndata.io import write_elem
 
 import pancfs
 from pancfs.core.errors import InputError, some
@@ -46,10 +49,7 @@ def write_folder(
             (draft / f"{name}.tsv").write_text(text, encoding="utf-8")
         if "signature" in adata.uns:
             pancfs.get.signature(adata).save(draft / "signature.json")
-        try:
-            adata.write_h5ad(draft / "results.h5ad")
-        except RuntimeError as error:  # how HDF5 reports a full disk on closing
-            raise OSError(f"{folder} could not be written: {error}") from error
+        (draft / "results.h5ad").write_bytes(_h5ad(adata))
         pancfs.report(adata, draft / "report.html", external=external)
         if not folder.exists():
             folder.parent.mkdir(parents=True, exist_ok=True)
@@ -59,6 +59,16 @@ def write_folder(
             (folder / name).unlink(missing_ok=True)
         for file in draft.iterdir():
             file.rename(folder / file.name)
+
+
+def _h5ad(adata: AnnData) -> memoryview:
+    """The file, made in memory: HDF5 can crash the process when a disk fills under it."""
+    adata.strings_to_categoricals()
+    with h5py.File(content := io.BytesIO(), "w") as file:
+        write_elem(file, "/", adata)
+        if adata.raw is None:  # older readers don't know the empty entry
+            file.pop("raw", None)
+    return content.getbuffer()
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """The selection study: rank genes in one cohort, and check the top ones' survival in others."""
 
+from contextlib import suppress
 from typing import Any
 
 import pandas as pd
@@ -92,7 +93,8 @@ def select(
         else:
             log.warning("No held-out AUC: that needs %d patients in each class.", FEWEST_VALIDATED)
     if len(set(cohort.patients)) == len(cohort):  # else the classes are not groups of patients
-        tl.table_one(adata, groupby=groupby)
+        with suppress(InputError):  # there may be no clinical column to describe
+            tl.table_one(adata, groupby=groupby)
     ranked = get.ranking(adata).index
     for name, other in others.items():
         measured = ranked[match_genes(ranked, other.var_names) >= 0]

@@ -22,6 +22,7 @@ from pancfs.reporting.report.results import Results
 
 QUICK = {"method": "univariate", "n_genes": 2, "n_jobs": 1}
 HOSTILE = "<script>alert(1)</script>$\\x$"
+AGE = "age" + HOSTILE.replace("/", "")  # an h5ad file can hold no slash in a column's name
 GOOD, FLAT, BAD = (0.7, 0.6, 0.8), (0.55, 0.45, 0.65), (0.3, 0.2, 0.4)
 AHEAD, LEVEL, BEHIND = (0.1, 0.05, 0.15), (0.01, -0.05, 0.07), (-0.1, -0.15, -0.05)
 
@@ -45,7 +46,7 @@ class Page(HTMLParser):
 def simulate(size, seed, normals=0):
     adata = pf.datasets.simulate(size, normals, 200, rng=seed)
     adata.var_names = adata.var_names + HOSTILE
-    adata.obs[f"age{HOSTILE}"] = adata.obs["age"]
+    adata.obs[AGE] = adata.obs["age"]
     return adata
 
 
@@ -58,7 +59,7 @@ def adata():
         adata,
         baselines=[],
         gene_lists={"rival": list(adata.var_names[20:23])},
-        covariates=[f"age{HOSTILE}"],
+        covariates=[AGE],
         external={f"B{HOSTILE}": other},
         n_random=5,
         n_jobs=1,
@@ -108,7 +109,7 @@ def test_the_page_is_self_contained_and_names_stay_text(adata, written):
     assert all(it["href"] in ids for _, it in page.tags if "href" in it)
     assert "url(" not in page.text and written.stat().st_size < 2e6
     gene = pf.get.signature(adata).genes[0]
-    assert all(name in page.text for name in (gene, f"Does it hold in B{HOSTILE}?", f"age{HOSTILE}"))
+    assert all(name in page.text for name in (gene, f"Does it hold in B{HOSTILE}?", AGE))
     drawn = ""
     for image in page.images:
         assert image["alt"] and image["src"].startswith("data:image/svg+xml;base64,")
@@ -232,7 +233,7 @@ def selection():
     adata, other = simulate(30, 4, normals=12), simulate(70, 5)
     pf.tl.select(adata, groupby="tissue", **QUICK)
     pf.tl.validate(adata, groupby="tissue", baselines=[], **QUICK)
-    pf.tl.table_one(adata, groupby="sex", columns=[f"age{HOSTILE}"])
+    pf.tl.table_one(adata, groupby="sex", columns=[AGE])
     pf.tl.enrich(adata, gene_sets={HOSTILE: list(pf.get.ranking(adata).index[:20])})
     pf.tl.km_scan(other, pf.get.ranking(adata).index[:3], n_random=40)
     return adata, other

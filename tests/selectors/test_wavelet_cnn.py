@@ -57,7 +57,7 @@ def test_each_setting_reaches_the_network(cohort):
 def test_the_order_of_the_columns_changes_nothing(cohort, kind):
     frame = pd.DataFrame(cohort.values, columns=cohort.genes)
     mixed = kind(**QUICK).fit(frame.sample(frac=1, axis=1, random_state=0), cohort.outcome)
-    pd.testing.assert_frame_equal(mixed.table_.loc[cohort.genes], fitted(cohort, kind).table_, rtol=1e-4)
+    pd.testing.assert_frame_equal(mixed.table_.reindex(cohort.genes), fitted(cohort, kind).table_, rtol=1e-4)
 
 
 def test_the_best_repeat_is_kept(cohort):
