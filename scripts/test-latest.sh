@@ -14,7 +14,6 @@ prefix="$PWD/.venv-latest"
 conda_packages=(
     python=3.13 uv r-base=4.5 'r-glmnet>=5' r-survival r-reticulate r-png r-testthat r-lintr r-knitr r-markdown
     r-locfit r-statmod r-abind r-matrixstats r-crayon r-httr r-jsonlite r-biocmanager r-maxstat
-    r-waveslim r-riskregression
 )
 debian_suite=trixie
 bioconductor=(

@@ -12,11 +12,13 @@ settings.load_profile("seeded")
 
 
 def pytest_runtest_setup(item):
-    if item.get_closest_marker("r"):
+    if marker := item.get_closest_marker("r"):
         from pancfs import rbridge
 
-        if not rbridge.available():
-            (pytest.fail if os.environ.get("CI") else pytest.skip)("R or rpy2 is not installed")
+        if not rbridge.has(*marker.args):
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(
+                f"needs {', '.join(('R', 'rpy2', *marker.args))}"
+            )
 
 
 @pytest.fixture(autouse=True)

@@ -45,7 +45,7 @@ def test_concordance_matches_r(tied, in_r):
     assert_allclose(ours, expected, rtol=1e-9)
 
 
-@pytest.mark.r
+@pytest.mark.r("riskRegression")
 def test_auc_and_brier_match_risk_regression(tied, in_r):
     x, outcome = tied
     expected = in_r(

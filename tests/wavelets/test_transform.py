@@ -51,7 +51,7 @@ def test_passes_repeat_the_one_level_transform():
     assert any(np.allclose(ours, np.roll(thrice, shift)) for shift in range(-4, 5))
 
 
-@pytest.mark.r
+@pytest.mark.r("waveslim")
 def test_fejer_korovkin_filters_match_waveslim(rscript):
     names = [name for name in FEJER_KOROVKIN if name != "fk18"]  # which waveslim lacks
     printed = rscript("\n".join(f"cat(waveslim::wave.filter('{name}')$lpf, '\\n')" for name in names))
