@@ -14,7 +14,7 @@ def title(results: Results) -> str:
     if results.groupby:
         return f"Genes ranked by {results.groupby}: {quoted(results.classes)}"
     if results.signature and results.signature.genes:
-        return f"A {len(results.signature.genes)}-gene candidate signature"
+        return f"A candidate signature of {count(len(results.signature.genes), 'gene')}"
     return "A search for prognostic genes" if results.subject else "Cohort analysis"
 
 
