@@ -1,6 +1,8 @@
 """Against a loopback server whose files have the layout of Xena's GDC hub."""
 
 import gzip
+import subprocess
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -109,3 +111,22 @@ def test_unknown_projects(hub):
         pf.datasets.tcga("pancreas")
     with pytest.raises(pf.PancfsError, match="404"):
         pf.datasets.tcga("ZZZZ")
+
+
+def test_the_command_line_runs_a_project(hub, small, tmp_path):
+    tumours = small[small.obs["tissue"] == "tumor"]
+    names = [f"TCGA-AA-{number:04d}-01A" for number in range(tumours.n_obs)]
+    obs = tumours.obs.set_axis(names)
+    tables = {
+        "star_counts": np.log2(tumours.to_df().set_axis(names).T.astype(float) + 1).rename_axis("Ensembl_ID"),
+        "survival": pd.DataFrame({"OS.time": obs["time"], "OS": obs["event"]}).rename_axis("sample"),
+        "clinical": obs[[]].assign(**{"primary_diagnosis.diagnoses": "duct carcinoma"}).rename_axis("sample"),
+    }
+    for name, table in tables.items():
+        hub.files[f"/TCGA-PAAD.{name}.tsv.gz"] = gzip.compress(table.to_csv(sep="\t").encode())
+    options = ["--tcga", "PAAD", "--method", "univariate", "--baselines", "none", "-o", tmp_path / "out"]
+    done = subprocess.run([sys.executable, "-m", "pancfs", "run", *options], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    expected = pf.get.signature(pf.tl.signature(small, method="univariate", copy=True))
+    found = pf.Signature.load(tmp_path / "out" / "signature.json")
+    pd.testing.assert_series_equal(found.coefficients, expected.coefficients, rtol=1e-4)
