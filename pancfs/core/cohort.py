@@ -1,5 +1,6 @@
 """An AnnData unpacked for one analysis: log values and an outcome, in a canonical order."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
+from pancfs.core.blocks import gather, row_blocks
 from pancfs.core.eligibility import eligible_samples
 from pancfs.core.errors import InputError, some
 from pancfs.core.flow import Step, recorded_flow
@@ -25,8 +27,9 @@ class Cohort:
 
     Attributes
     ----------
-    values
-        Samples × genes, float32, log2 scale. Missing values are NaN.
+    store, positions
+        A matrix that a cohort shares with its folds, and the rows of it that are this one's. Read them
+        through ``values``, ``blocks`` and ``columns``, which give these samples alone.
     obs
         The samples' rows of ``adata.obs``.
     rows
@@ -35,7 +38,8 @@ class Cohort:
         Every sample and gene left out so far, with the reason.
     """
 
-    values: np.ndarray
+    store: np.ndarray
+    positions: np.ndarray
     genes: pd.Index
     outcome: Outcome
     obs: pd.DataFrame
@@ -45,20 +49,34 @@ class Cohort:
     flow: list[Step]
 
     def __len__(self) -> int:
-        return len(self.values)
+        return len(self.positions)
 
     def __getitem__(self, rows: np.ndarray) -> "Cohort":
         return replace(
             self,
-            values=self.values[rows],
+            positions=self.positions[rows],
             outcome=self.outcome[rows],
             obs=self.obs.iloc[rows],
             patients=self.patients[rows],
             rows=self.rows[rows],
         )
 
+    @property
+    def values(self) -> np.ndarray:
+        """Samples × genes, float32, log2 scale, with NaN for a missing value. A fold's are a new copy."""
+        whole = np.array_equal(self.positions, np.arange(len(self.store)))
+        return self.store if whole else self.store[self.positions]
+
+    def blocks(self) -> Iterator[np.ndarray]:
+        """``values``, a few samples at a time."""
+        return (self.store[self.positions[block]] for block in row_blocks(len(self), len(self.genes)))
+
+    def columns(self, columns: np.ndarray) -> np.ndarray:
+        """A copy of ``values[:, columns]``."""
+        return gather(self.store, self.positions, columns)
+
     def of_genes(self, genes: pd.Index) -> np.ndarray:
-        return self.values[:, self.genes.get_indexer(genes)]
+        return self.columns(self.genes.get_indexer(genes))
 
     def keeping(self, genes: np.ndarray, reason: str) -> "Cohort":
         """The cohort with only the genes marked True; the others go for ``reason``."""
@@ -67,8 +85,8 @@ class Cohort:
         step = Step("genes", reason, int((~genes).sum()), int(genes.sum()))
         if not step.remaining:
             raise InputError(f"None of the {step.dropped:,} genes is left: all are {reason}.")
-        values = self.values.compress(genes, axis=1)
-        return replace(self, values=values, genes=self.genes[genes], flow=[*self.flow, step])
+        store = self.store.compress(genes, axis=1)
+        return replace(self, store=store, genes=self.genes[genes], flow=[*self.flow, step])
 
     @property
     def survival(self) -> Survival:
@@ -111,12 +129,13 @@ def unpack(
     names = adata.var_names[columns]
     columns = columns[np.lexsort((names.to_numpy(str), gene_keys(names).to_numpy(str)))]
     values, normalization = log_values(adata, layer)
-    values = np.ascontiguousarray(values[np.ix_(rows, columns)])
+    values = gather(values, rows, columns)
     if batch_key is not None and isinstance(outcome, Survival):
         _align(values, outcome.strata, adata.obs[batch_key].iloc[rows])
         normalization = Normalization("log", pooled=True)
     return Cohort(
-        values=values,
+        store=values,
+        positions=np.arange(len(values)),
         genes=adata.var_names[columns].rename("gene"),
         outcome=outcome,
         obs=adata.obs.iloc[rows],

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from pancfs.core.blocks import row_blocks
 from pancfs.core.cohort import Cohort
 from pancfs.core.errors import InputError
 from pancfs.core.flow import Step
@@ -17,18 +18,25 @@ def usable_genes(cohort: Cohort) -> tuple[np.ndarray, np.ndarray, list[Step]]:
     A gene goes when over 20% of its values are missing, or when it is constant. Of counts, it also goes
     unless it passes 1 CPM in half of the samples (for class labels: in as many as half the smallest class).
     """
-    x = cohort.values
-    gaps = np.isnan(x.min(axis=0))
-    missing = np.zeros(x.shape[1])
-    missing[gaps] = np.isnan(x[:, gaps]).mean(axis=0)
+    n, p = len(cohort), len(cohort.genes)
+    counts = cohort.normalization.units == "counts"
+    low, high = np.full((2, p), np.nan, np.float32)
+    missing, expressed = np.zeros((2, p), np.int32)
+    for block in cohort.blocks():
+        np.fmin(low, np.fmin.reduce(block), out=low)
+        np.fmax(high, np.fmax.reduce(block), out=high)
+        if np.isnan(block.min()):
+            missing += np.isnan(block).sum(axis=0, dtype=np.int32)
+        if counts:
+            expressed += (block > EXPRESSED).sum(axis=0, dtype=np.int32)
     rules = {
-        f"over {MOST_MISSING:.0%} of values missing": missing > MOST_MISSING,
-        "the same value in every sample": np.fmax.reduce(x, axis=0) == np.fmin.reduce(x, axis=0),
+        f"over {MOST_MISSING:.0%} of values missing": missing / n > MOST_MISSING,
+        "the same value in every sample": low == high,
     }
-    if cohort.normalization.units == "counts":
-        group = cohort.outcome.sizes.min() if isinstance(cohort.outcome, Classes) else len(x)
-        rules["barely expressed (1 CPM or less in most samples)"] = (x > EXPRESSED).sum(axis=0) < group / 2
-    keep = np.ones(x.shape[1], bool)
+    if counts:
+        group = cohort.outcome.sizes.min() if isinstance(cohort.outcome, Classes) else n
+        rules["barely expressed (1 CPM or less in most samples)"] = expressed < group / 2
+    keep = np.ones(p, bool)
     steps = []
     for reason, unusable in rules.items():
         if count := int((keep & unusable).sum()):
@@ -38,11 +46,11 @@ def usable_genes(cohort: Cohort) -> tuple[np.ndarray, np.ndarray, list[Step]]:
         reasons = "; ".join(f"{step.dropped:,} {step.reason}" for step in steps)
         raise InputError(f"The gene filter left none of the {len(keep):,} genes: {reasons}.")
     columns = np.flatnonzero(keep)
-    if gaps.any() or not keep.all():
-        x = x.take(columns, axis=1)
-    if (holed := gaps[columns]).any():
-        part = x[:, holed]
-        x[:, holed] = np.where(np.isnan(part), np.nanmean(part, axis=0), part)
+    x = cohort.values if keep.all() and not missing.any() else cohort.columns(columns)
+    if (holed := missing[columns] > 0).any():
+        for genes in row_blocks(len(columns), n):
+            part = x[:, genes]
+            np.copyto(part, np.nanmean(part, axis=0), where=np.isnan(part))
         steps.append(
             Step("genes", f"gaps in {holed.sum():,} genes filled with the gene's mean", 0, len(columns))
         )

@@ -8,6 +8,7 @@ import pandas as pd
 from anndata import AnnData
 from scipy import sparse
 
+from pancfs.core.blocks import memory_blocks
 from pancfs.core.errors import InputError, some
 from pancfs.core.units import Units, units_of
 
@@ -55,32 +56,52 @@ def dense(adata: AnnData, layer: str | None = None) -> np.ndarray:
     return np.asarray(matrix, dtype=np.float32)
 
 
+def finite(adata: AnnData, layer: str | None = None) -> np.ndarray:
+    """``dense``, once no value is infinite."""
+    values = dense(adata, layer)
+    if any(np.isinf(block).any() for block in memory_blocks(values)):
+        row, column = np.argwhere(np.isinf(values))[0]
+        raise InputError(f"Gene {adata.var_names[column]} is infinite in sample {adata.obs_names[row]}.")
+    return values
+
+
+def _totals(counts: np.ndarray, axis: int) -> np.ndarray:
+    """Sums of the known values. Masking is slow, so it waits until a gap shows."""
+    totals = counts.sum(axis=axis, dtype=np.float64)
+    if np.isnan(totals).any():
+        totals = counts.sum(axis=axis, dtype=np.float64, where=~np.isnan(counts))
+    return totals
+
+
 def library_sizes(counts: np.ndarray, samples: pd.Index) -> np.ndarray:
-    sizes = np.asarray(np.sum(counts, axis=1, dtype=np.float64, where=~np.isnan(counts)))
+    sizes = _totals(counts, axis=1)
     if (sizes <= 0).any():
         raise InputError(f"These samples have no reads: {some(samples[sizes <= 0])}. Remove them.")
     return sizes
 
 
 def log_cpm(counts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    values = counts * (1e6 / sizes[:, None]).astype(np.float32)
-    values += 1
-    return np.log2(values, out=values)
+    return _logged(counts * (1e6 / sizes[:, None]).astype(np.float32))
+
+
+def _logged(values: np.ndarray) -> np.ndarray:
+    """log2(x + 1), in place."""
+    for block in memory_blocks(values):
+        block += 1
+        np.log2(block, out=block)
+    return values
 
 
 def log_values(adata: AnnData, layer: str | None = None) -> tuple[np.ndarray, Normalization]:
     """The values on the log2 scale, whatever their units, and how they got there. Nothing is logged twice."""
-    values = dense(adata, layer)
-    if np.isinf(values).any():
-        row, column = np.argwhere(np.isinf(values))[0]
-        raise InputError(f"Gene {adata.var_names[column]} is infinite in sample {adata.obs_names[row]}.")
+    values = finite(adata, layer)
     units = units_of(adata, values, layer)
     if units == "counts":
         sizes = library_sizes(values, adata.obs_names)
-        shares = np.sum(values, axis=0, dtype=np.float64, where=~np.isnan(values)) / sizes.sum()
+        shares = _totals(values, axis=0) / sizes.sum()
         return log_cpm(values, sizes), Normalization(units, pd.Series(shares, adata.var_names).sort_index())
     if units == "linear":
-        return np.log2(values + 1), Normalization(units)
+        return _logged(values.copy("K")), Normalization(units)
     if units == "log" and "log1p" in adata.uns:
         base = adata.uns["log1p"].get("base") or np.e
         if base != 2:  # scanpy logged these, so a record of pp.normalize is of other values

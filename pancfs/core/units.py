@@ -1,10 +1,10 @@
 """What a matrix measures: counts, linear or log expression, z-scores or methylation betas."""
 
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Literal, get_args
 
 import numpy as np
 
+from pancfs.core.blocks import memory_blocks
 from pancfs.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -89,15 +89,8 @@ def _unchanged(values: np.ndarray, ranges: np.ndarray, noted: np.ndarray) -> boo
     return bool(few or not varied.any() or (ranges[varied, 1] == high[varied]).mean() > 0.002)
 
 
-def _blocks(values: np.ndarray) -> Iterator[np.ndarray]:
-    """Parts small enough to stay in the cache, cut along the axis that is slow in memory."""
-    lines = values.T if values.flags.f_contiguous else values
-    step = max(1, 200_000 // lines.shape[1])
-    return (lines[start : start + step] for start in range(0, len(lines), step))
-
-
 def _all_whole(values: np.ndarray) -> bool:
-    return not any((np.floor(block) < block).any() for block in _blocks(values))
+    return not any((np.floor(block) < block).any() for block in memory_blocks(values))
 
 
 def _guess(values: np.ndarray, ranges: np.ndarray) -> Units | None:
@@ -112,7 +105,7 @@ def _guess(values: np.ndarray, ranges: np.ndarray) -> Units | None:
         return "beta" if high <= 1 else "log"
     # RSEM and Salmon share out only the reads that fit several genes, so many expected counts stay whole.
     small = whole = 0
-    for block in _blocks(values):
+    for block in memory_blocks(values):
         chosen = (block > 0) & (block < LOWEST_LINEAR)
         small += int(np.count_nonzero(chosen))
         whole += int(np.count_nonzero(chosen & (np.floor(block) == block)))

@@ -53,7 +53,7 @@ class GatedNet(Network):
         z, weights, gates = data["z"], state["weights"], state["gates"]
         mean_gate = tf.reduce_mean(gates, axis=0)
         rows = tf.concat([tf.reshape(gates * weights, (-1, z.shape[1])), mean_gate * state["probe"]], axis=0)
-        product = tf.matmul(z, rows, transpose_b=True)
+        product = _by_sample(z, rows)
         sums, echo = product[:, :-1], product[:, -1:]
         with tf.GradientTape() as tape:
             tape.watch(sums)
@@ -84,7 +84,7 @@ class GatedNet(Network):
         return {
             "rows": rows,
             "gate": tf.reduce_mean(gates, axis=(0, 1)),
-            "output": self.output(tf.matmul(z, rows, transpose_b=True)),
+            "output": self.output(_by_sample(z, rows)),
             # What each sample's own outcome added to its own output, to first order.
             "own": state["pull"] * length,
         }
@@ -115,6 +115,13 @@ def gated_data(z: np.ndarray, prior: np.ndarray, outcome: Outcome, guess: np.nda
         "guess": pad(guess.astype(np.float32), len(z)),
         **loss_inputs(outcome, len(z)),
     }
+
+
+def _by_sample(z: Any, rows: Any) -> Any:
+    """``z @ rows.T``. XLA's kernel is faster on a whole number of vector registers."""
+    count = rows.shape[0]
+    filled = tf.pad(rows, [[0, -count % 8 if count > 8 else 0], [0, 0]])
+    return tf.matmul(z, filled, transpose_b=True)[:, :count]
 
 
 def _unit_rms(values: Any, count: Any) -> Any:

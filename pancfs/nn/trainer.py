@@ -1,5 +1,6 @@
 """The one training loop, compiled by XLA once for each network and shape of data."""
 
+import math
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 from pancfs.nn.backend import tf
 
 Tensors = dict[str, Any]
+_ALIGNMENT = 64  # bytes; TensorFlow can use memory in place only if it starts at a multiple of this
 
 
 class Network:
@@ -46,7 +48,14 @@ def train(network: Network, data: Tensors, *, seed: int, epochs: int) -> dict[st
 
 
 def to_tensors(data: Tensors) -> Tensors:
-    return {name: tf.convert_to_tensor(value) for name, value in data.items()}
+    """What ``zeros`` or ``pad`` made is lent to TensorFlow, not copied. So don't change it afterwards."""
+    return {name: _tensor(value) for name, value in data.items()}
+
+
+def _tensor(value: Any) -> Any:
+    if isinstance(value, np.ndarray) and value.flags.carray and value.ctypes.data % _ALIGNMENT == 0:
+        return tf.experimental.dlpack.from_dlpack(value.__dlpack__())
+    return tf.convert_to_tensor(value)
 
 
 def padded_size(size: int) -> int:
@@ -55,9 +64,16 @@ def padded_size(size: int) -> int:
     return -(-size // step) * step
 
 
+def zeros(shape: tuple[int, ...], dtype: Any = np.float32) -> np.ndarray:
+    """``np.zeros``, in memory that TensorFlow can use without a copy."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    memory = np.zeros(size + _ALIGNMENT, np.uint8)
+    return memory[-memory.ctypes.data % _ALIGNMENT :][:size].view(dtype).reshape(shape)
+
+
 def pad(array: np.ndarray, *shape: int) -> np.ndarray:
     """``array`` with zeros appended to its leading axes, up to ``shape``."""
-    padded = np.zeros((*shape, *array.shape[len(shape) :]), array.dtype)
+    padded = zeros((*shape, *array.shape[len(shape) :]), array.dtype)
     padded[tuple(map(slice, array.shape))] = array
     return padded
 

@@ -58,7 +58,7 @@ def km_scan(
         layer=params.get("layer"),
         mask_var=adata.var_names.isin(shown.index),
     )
-    values = cohort.values[:, cohort.genes.get_indexer(shown.index)]
+    values = cohort.of_genes(shown.index)
     low, high = values <= shown["cutoff"].to_numpy(), values > shown["cutoff"].to_numpy()
     if not np.array_equal([low.sum(axis=0), high.sum(axis=0)], shown[["n_low", "n_high"]].T):
         raise InputError(stale)

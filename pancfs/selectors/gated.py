@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from pancfs.core.blocks import row_blocks
 from pancfs.core.errors import InputError
 from pancfs.core.outcomes import Classes, Outcome
 from pancfs.core.scaling import moments, standardize
@@ -71,7 +72,7 @@ class GatedSelector(Selector):
 
     def _rank(self, x: np.ndarray, outcome: Outcome) -> pd.DataFrame:
         from pancfs.nn.gated_net import GatedNet, gated_data
-        from pancfs.nn.trainer import padded_size, train
+        from pancfs.nn.trainer import padded_size, train, zeros
 
         if min(self.members, self.epochs) < 1 or self.hidden < 0 or self.step_size <= 0:
             raise InputError("members, epochs and step_size must be above 0, and hidden at least 0.")
@@ -79,12 +80,13 @@ class GatedSelector(Selector):
             raise InputError("dropout and gate_step must be at least 0 and below 1.")
         n, p = x.shape
         self.mean_, self.sd_ = moments(x)
-        varies = x.max(axis=0) > x.min(axis=0)
+        varies = self.sd_ != 1  # which is what a constant gets
+        varies[~varies] = np.ptp(x[:, ~varies], axis=0) > 0
         if not varies.any():
             raise InputError(f"Each of the {p:,} genes has the same value in every sample.")
         spread = varies * np.minimum(self.sd_ / np.median(self.sd_[varies]), MOST_SPREAD)
         prior = np.tile(spread**SPREAD_IN_GATE, 1 + self.nonlinear)
-        padded = np.zeros((padded_size(n), padded_size(len(prior))), np.float32)
+        padded = zeros((padded_size(n), padded_size(len(prior))))
         z = self._inputs(x, out=padded[:n, : len(prior)])
 
         residuals = _residuals(outcome)
@@ -116,10 +118,12 @@ class GatedSelector(Selector):
         return output[:, 0] if output.shape[1] == 1 else output
 
     def _inputs(self, x: np.ndarray, out: np.ndarray) -> np.ndarray:
-        z = np.subtract(x, self.mean_.astype(np.float32), out=out[:, : x.shape[1]])
-        z /= self.sd_.astype(np.float32)
-        if self.nonlinear:  # of mean 0 and variance 1 where z is normal
-            out[:, x.shape[1] :] = (np.minimum(z**2, _MOST_SQUARE) - 1) / np.sqrt(2)
+        mean, sd = self.mean_.astype(np.float32), self.sd_.astype(np.float32)
+        for rows in row_blocks(*x.shape):
+            z = np.subtract(x[rows], mean, out=out[rows, : len(sd)])
+            z /= sd
+            if self.nonlinear:  # of mean 0 and variance 1 where z is normal
+                out[rows, len(sd) :] = (np.minimum(z**2, _MOST_SQUARE) - 1) / np.sqrt(2)
         return out
 
 

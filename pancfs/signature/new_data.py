@@ -29,7 +29,7 @@ _RESCALE = (
 def anchors_of(cohort: Cohort) -> pd.DataFrame:
     """The ``mean`` and ``sd`` of some well-expressed genes, by which data on another scale are recognised."""
     columns = np.unique(np.linspace(0, len(cohort.genes) - 1, 2 * N_ANCHORS).astype(int))
-    mean, sd = observed_moments(cohort.values[:, columns])
+    mean, sd = observed_moments(cohort.columns(columns))
     table = pd.DataFrame({"mean": mean, "sd": sd}, cohort.genes[columns])
     return table[table["sd"] > 0].nlargest(N_ANCHORS, "mean")
 

@@ -134,21 +134,24 @@ class Recipe(BaseEstimator):
             builder = builders.logistic
 
         self.selector_ = self.selector()
-        columns, x, steps = usable_genes(cohort)
-        self.flow_ = [*cohort.flow, *steps]
-        self.selector_.fit_arrays(x, cohort.genes[columns], cohort.outcome, cohort.patients)
+        # Every size that may be needed, so that the training matrix is freed before the inner folds begin.
+        models = self._fit_models(cohort, builder, {*(SIZES if size == "auto" else [size]), *self.sizes})
         if survival and (self.calibrate or size == "auto"):
             size = self._fit_inner_folds(cohort, size)
-
-        def build(n_genes: int) -> RiskModel:
-            chosen, coefficients = builder(self.selector_, x, cohort.outcome, n_genes)
-            return RiskModel.trained_on(x[:, chosen], self.selector_.genes_[chosen], coefficients)
-
-        self.model_ = build(size)
-        self.path_ = {n_genes: build(n_genes) for n_genes in self.sizes}
+        self.model_, self.path_ = models[size], {n_genes: models[n_genes] for n_genes in self.sizes}
         if survival and self.calibrate:
             self.signature_ = self._signature(cohort)
         return self
+
+    def _fit_models(self, cohort: Cohort, builder: builders.Builder, sizes: set[int]) -> dict[int, RiskModel]:
+        columns, x, steps = usable_genes(cohort)
+        self.flow_ = [*cohort.flow, *steps]
+        self.selector_.fit_arrays(x, cohort.genes[columns], cohort.outcome, cohort.patients)
+        models = {}
+        for size in sizes:
+            chosen, coefficients = builder(self.selector_, x, cohort.outcome, size)
+            models[size] = RiskModel.trained_on(x[:, chosen], self.selector_.genes_[chosen], coefficients)
+        return models
 
     def predict(self, X: AnnData) -> pd.Series:
         """The risk of each sample of an AnnData on the training scale. Higher means worse."""
@@ -193,7 +196,7 @@ def _inner_scores(shared: tuple[Recipe, Cohort], fold: Fold) -> dict[int, np.nda
     recipe, cohort = shared
     fitted = recipe.for_fold("inner", fold.number).fit(cohort[fold.train])
     return {
-        size: model.standardized(model.risk(cohort.of_genes(model.genes)[fold.test]))
+        size: model.standardized(model.risk(cohort[fold.test].of_genes(model.genes)))
         for size, model in {0: fitted.model_, **fitted.path_}.items()
     }
 

@@ -9,7 +9,7 @@ from pancfs.core.cohort import gene_mask
 from pancfs.core.design import as_list
 from pancfs.core.errors import InputError, some
 from pancfs.core.flow import flow_table
-from pancfs.core.normalization import dense, library_sizes
+from pancfs.core.normalization import finite, library_sizes
 from pancfs.core.progress import log
 from pancfs.core.results import store, writable
 from pancfs.core.units import DESCRIPTIONS, units_of
@@ -99,10 +99,7 @@ def deg(
 
 
 def _counts(adata: AnnData, layer: str | None) -> np.ndarray:
-    values = dense(adata, layer)
-    if np.isinf(values).any():
-        row, column = np.argwhere(np.isinf(values))[0]
-        raise InputError(f"Gene {adata.var_names[column]} is infinite in sample {adata.obs_names[row]}.")
+    values = finite(adata, layer)
     units = units_of(adata, values, layer)
     if units == "counts":
         return values

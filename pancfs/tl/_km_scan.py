@@ -94,7 +94,7 @@ def km_scan(
         if absent:
             warn(f"Left out, as they are not in the data: {some(absent)}.")
         columns = np.concatenate([listed, _random_others(cohort, listed, n_random, seed)])
-        asked, x, names = cohort.genes[listed], cohort.values[:, columns], cohort.genes[columns]
+        asked, x, names = cohort.genes[listed], cohort.columns(columns), cohort.genes[columns]
     scanned = scan_cutoffs(x, cohort.survival, min_group=min_group, seed=seed)
     scanned.index = names[scanned.index.to_numpy(int)]
     is_asked = scanned.index.isin(asked)

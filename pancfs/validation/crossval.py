@@ -72,7 +72,7 @@ def refit(cohort: Cohort, task: tuple[Job, Fold]) -> CrossValidation:
     if recipe.calibrate:  # the same survival curve for everyone, which a Brier score has to beat
         nothing = RiskModel(model.genes[:0], *np.empty((3, 0)))
         flat = calibration(np.zeros(len(train)), train.survival)
-        tables[NO_GENES] = predictions(test, nothing, test.values[:, :0], flat)
+        tables[NO_GENES] = predictions(test, nothing, test.of_genes(nothing.genes), flat)
     if covariates:
         gene_scores = (fitted.out_of_fold_, tables[name]["score"].to_numpy())
         tables |= clinical_predictions(train, test, covariates, gene_scores)

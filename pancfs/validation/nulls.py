@@ -60,5 +60,5 @@ def permuted_recipes(
 
 def _permuted(shared: tuple[Job, Cohort, list[Fold]], seed: int) -> float:
     job, cohort, folds = shared
-    shuffled = replace(cohort, values=cohort.values[shuffled_rows(cohort, seed)])
+    shuffled = replace(cohort, positions=cohort.positions[shuffled_rows(cohort, seed)])
     return float(np.nanmean([discrimination(refit(shuffled, (job, fold)).scores).value for fold in folds]))

@@ -22,7 +22,8 @@ LEAST_CORRELATION, MOST_STAND_INS = 0.6, 5
 def q_values(fitted: Recipe, cohort: Cohort, count: int) -> pd.Series:
     """Each gene's false-discovery rate: how many reach its score on shuffled outcomes, over how many do."""
     selector = fitted.selector_
-    usable = replace(cohort, values=usable_genes(cohort)[1], genes=selector.genes_)
+    x = usable_genes(cohort)[1]
+    usable = replace(cohort, store=x, positions=np.arange(len(x)), genes=selector.genes_)
     seeds = [derive_seed(fitted.seed, "q-value", number) for number in range(count)]
     shared = (clone(selector), usable, selector.scores_)
     false = (1 + sum(spread(_null_counts, shared, seeds, "Shuffling outcomes"))) / count
