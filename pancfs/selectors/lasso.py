@@ -1,4 +1,4 @@
-"""The LASSO baseline: R's ``cv.glmnet`` at its defaults."""
+"""The LASSO baseline: glmnet's paths, cross-validated to the model that ``cv.glmnet`` chooses."""
 
 import numpy as np
 import pandas as pd
@@ -7,17 +7,21 @@ from pancfs import rbridge
 from pancfs.core.errors import InputError
 from pancfs.core.folds import deal
 from pancfs.core.outcomes import Classes, Outcome, Survival
-from pancfs.core.progress import log
 from pancfs.core.scaling import moments
 from pancfs.core.seeds import derive_seed
+from pancfs.selectors._lasso_path import Path, first_lambda, fit_path, log_likelihood
 from pancfs.selectors.base import Selector
 from pancfs.survival.screen import score_test
 
 FEWEST_FOLDS = 3  # cv.glmnet's own limit
+#: A Cox path first takes this many steps of glmnet's usual size, and then at most this many more at a time.
+_STEP, _FIRST_STEPS, _FURTHER_STEPS = 0.01 ** (1 / 99), 49, 10
+#: It ends once the best lambda is followed by this many worse ones, or by a few if every fold agrees.
+_MANY_WORSE, _FEW_WORSE = 15, 5
 
 
 class LassoSelector(Selector):
-    """LASSO by ``cv.glmnet`` at ``lambda.min``: Cox with Breslow ties, binomial or multinomial.
+    """LASSO at ``cv.glmnet``'s ``lambda.min``: Cox with Breslow ties, binomial or multinomial.
 
     The selected genes rank first, by the size of their standardised coefficient (scores above 1). The
     rest follow in their order of entry on the path, then by their marginal association.
@@ -50,28 +54,64 @@ class LassoSelector(Selector):
         if (x == x[0]).all():
             raise InputError("LASSO needs a gene that varies, but each has one value in all samples.")
         rbridge.require(*self.r_packages, purpose="LASSO")
-        fit = rbridge.call("lasso", x=x, foldid=folds + 1, **_response(outcome))
-        for message in fit["warnings"]:
-            log.debug("glmnet: %s", message)
-        coef = fit["coef"]
+        path, best = _cross_validate(x, outcome, folds)
+        coef = np.zeros((x.shape[1], path.coef.shape[2]))
+        coef[path.genes] = path.coef[:, best]
         self.coef_ = coef[:, 0] if coef.shape[1] == 1 else coef
-        largest = coef[np.arange(len(coef)), np.abs(coef).argmax(axis=1)]
+        largest = _largest(coef)
         selected = largest != 0
         self.details_.update(
-            lambda_min=float(fit["lambda"][0]), n_selected=int(selected.sum()), n_folds=int(folds.max()) + 1
+            lambda_min=float(path.lambdas[best]), n_selected=int(selected.sum()), n_folds=int(folds.max()) + 1
         )
 
         sd = moments(x)[1]
         marginal = _marginal(x, sd, outcome)
-        order = np.lexsort((-np.abs(marginal), -np.abs(fit["entry_coef"]) * sd, fit["entry"]))
+        entry, entry_coef = _entries(path, x.shape[1])
+        order = np.lexsort((-np.abs(marginal), -np.abs(entry_coef) * sd, entry))
         score = np.where(selected, 1 + np.abs(largest) * sd, 1 - (1 + np.argsort(order)) / len(order))
         if coef.shape[1] == 1:
-            sign = np.select([selected, fit["entry_coef"] != 0], [largest, fit["entry_coef"]], marginal)
+            sign = np.select([selected, entry_coef != 0], [largest, entry_coef], marginal)
         else:
             sign = x[outcome.labels == 1].mean(axis=0) - x[outcome.labels != 1].mean(axis=0)
         return pd.DataFrame(
             {"score": score, "direction": np.where(sign > 0, 1, -1), "coef": largest, "selected": selected}
         )
+
+
+def _cross_validate(x: np.ndarray, outcome: Outcome, folds: np.ndarray) -> tuple[Path, int]:
+    """The path on all samples, and its best step. A Cox path's overfitted end is costly, and is left off."""
+    down_to = first_lambda(x, outcome) * _STEP**_FIRST_STEPS if isinstance(outcome, Survival) else 0.0
+    start = np.empty(0, int)
+    while True:
+        path = fit_path(x, outcome, down_to=down_to, start=start)
+        fits = np.array([_held_out_fit(x, outcome, folds != fold, path) for fold in range(folds.max() + 1)])
+        best = int(fits.sum(axis=0).argmax())
+        enough = _FEW_WORSE if (fits[:, -1] < fits[:, best]).all() else _MANY_WORSE
+        lacking = enough - (len(path.lambdas) - 1 - best)
+        if path.complete or lacking <= 0:
+            return path, best
+        down_to, start = path.lambdas[-1] * _STEP ** min(lacking + 2, _FURTHER_STEPS), path.near
+
+
+def _held_out_fit(x: np.ndarray, outcome: Outcome, train: np.ndarray, whole: Path) -> np.ndarray:
+    """What the other samples add to the log likelihood of a path on ``train``, at ``whole``'s lambdas."""
+    down_to = 0.0 if whole.complete else whole.lambdas[-1]
+    output = fit_path(x[train], outcome[train], down_to=down_to, start=whole.near).predict(x, whole.lambdas)
+    return log_likelihood(output, outcome) - log_likelihood(output[train], outcome[train])
+
+
+def _largest(coef: np.ndarray) -> np.ndarray:
+    """Along the last axis, the value that is largest in size."""
+    return np.take_along_axis(coef, np.abs(coef).argmax(axis=-1, keepdims=True), axis=-1)[..., 0]
+
+
+def _entries(path: Path, n_genes: int) -> tuple[np.ndarray, np.ndarray]:
+    """The step at which each gene first enters the path (infinite if never), and its coefficient there."""
+    largest = _largest(path.coef)
+    first = (largest != 0).argmax(axis=1)
+    steps, coef = np.zeros((2, n_genes))
+    steps[path.genes], coef[path.genes] = first, largest[np.arange(len(first)), first]
+    return np.where(coef != 0, steps, np.inf), coef
 
 
 def lasso_folds(outcome: Outcome, patients: np.ndarray, n_folds: int, seed: int) -> np.ndarray:
@@ -96,18 +136,6 @@ def _check_classes(classes: Classes, folds: np.ndarray) -> None:
     if len(tested) < FEWEST_FOLDS or (classes.sizes - tested).min() < 2:
         sizes = ", ".join(f"{name}: {size}" for name, size in zip(classes.names, classes.sizes, strict=True))
         raise InputError(f"LASSO needs samples from at least 3 patients in each class. Samples: {sizes}.")
-
-
-def _response(outcome: Outcome) -> dict[str, object]:
-    if isinstance(outcome, Classes):
-        return {"y": outcome.codes, "family": "binomial" if len(outcome.names) == 2 else "multinomial"}
-    return {
-        "y": outcome.event,
-        # Only the order of the times counts in a Cox model, and glmnet refuses a time of 0.
-        "time": np.unique(outcome.time, return_inverse=True)[1] + 1.0,
-        "strata": outcome.strata if np.ptp(outcome.strata) else None,
-        "family": "cox",
-    }
 
 
 def _marginal(x: np.ndarray, sd: np.ndarray, outcome: Outcome) -> np.ndarray:

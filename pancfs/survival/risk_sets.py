@@ -12,7 +12,7 @@ _MOST_PATIENTS_FOR_MATRIX = 400  # up to here one matrix product beats running s
 
 
 class RiskSets:
-    """The risk sets of an outcome, with Efron's weights for tied events.
+    """The risk sets of an outcome, with Efron's weights for tied events, or else Breslow's.
 
     Patients are sorted by stratum and then from the longest follow-up down, censored before dead, so a
     risk set is the start of a stratum. The methods take and give patients in that ``order``.
@@ -25,7 +25,7 @@ class RiskSets:
         The range of those in it with the same time and status.
     """
 
-    def __init__(self, outcome: Survival, *, pooled: bool = False) -> None:
+    def __init__(self, outcome: Survival, *, pooled: bool = False, efron: bool = True) -> None:
         strata = np.zeros_like(outcome.strata) if pooled else outcome.strata
         self.order = np.lexsort((outcome.event, -outcome.time, strata))
         self.time, self.event = outcome.time[self.order], outcome.event[self.order]
@@ -42,7 +42,7 @@ class RiskSets:
         rows = np.flatnonzero(self.event)
         first, stop = self.tie_start[rows], self.tie_stop[rows]
         self._with, self._without = stop, np.where(opens[first], 0, first)
-        self._blend = (rows - first) / (stop - first)
+        self._blend = efron * (rows - first) / (stop - first)
         self.event_times = self.time[rows]
 
     def uncensored(self) -> np.ndarray:

@@ -66,6 +66,51 @@ def test_the_shortened_cox_path_chooses_as_the_whole_one_does(rscript, tmp_path,
 
 
 @pytest.mark.r
+def test_a_working_set_of_genes_gives_the_model_of_all_genes(rscript, tmp_path, monkeypatch):
+    monkeypatch.setattr("pancfs.selectors._lasso_path._FIRST_GENES", 1)
+    x, time, event, noisy = simulated(n=80, p=400, effect=2)
+    three = np.digitize(noisy, [-1, 1])
+    outcomes = [Survival.of(time, event), Classes.of(noisy > 0), Classes.of(three)]
+    folds = [lasso_folds(outcome, np.arange(80), 4, 0) + 1 for outcome in outcomes]
+    np.savetxt(tmp_path / "x.txt", np.column_stack([time, event, noisy > 0, three, *folds, x]))
+    printed = rscript("""
+        library(glmnet); d <- as.matrix(read.table("x.txt"))
+        show <- function(y, family, foldid, ...) {
+          fit <- cv.glmnet(d[, -(1:7)], y, family = family, foldid = foldid, ...)
+          b <- as.matrix(do.call(cbind, c(coef(fit, s = "lambda.min"))))
+          cat(format(c(fit$lambda.min, t(tail(b, 400))), digits = 15), "\n")
+        }
+        show(survival::Surv(d[, 1], d[, 2]), "cox", d[, 5], cox.ties = "breslow")
+        show(d[, 3], "binomial", d[, 6]); show(d[, 4], "multinomial", d[, 7])
+    """)
+    for outcome, line in zip(outcomes, printed.splitlines(), strict=True):
+        lasso, (best, *coef) = LassoSelector(n_folds=4).fit(x, outcome), map(float, line.split())
+        assert lasso.details_["lambda_min"] == pytest.approx(best)
+        assert lasso.details_["n_selected"] > 1
+        np.testing.assert_allclose(lasso.coef_.ravel(), coef, atol=1e-4)
+
+
+@pytest.mark.r
+def test_the_stratified_model_is_at_the_penalised_optimum_of_coxph(rscript, tmp_path):
+    x, time, event, _ = simulated(n=120, p=8)
+    outcome = Survival.of(time, event, np.arange(120) % 6)
+    lasso = LassoSelector(n_folds=3).fit(x, outcome)
+    np.savetxt(tmp_path / "x.txt", np.c_[time, event, outcome.strata, x])
+    np.savetxt(tmp_path / "coef.txt", lasso.coef_)
+    printed = rscript("""
+        library(survival); d <- as.matrix(read.table("x.txt"))
+        model <- Surv(d[, 1], d[, 2]) ~ d[, -(1:3)] + strata(d[, 3])
+        fit <- coxph(model, init = scan("coef.txt"), iter.max = 0, ties = "breslow")
+        cat(colMeans(residuals(fit, "score")))
+    """)
+    pull = np.array(printed.split(), float) / x.std(axis=0) / lasso.details_["lambda_min"]
+    chosen = lasso.coef_ != 0
+    assert 1 < chosen.sum() < 8
+    np.testing.assert_allclose(pull[chosen], np.sign(lasso.coef_[chosen]), atol=0.02)
+    assert (np.abs(pull[~chosen]) < 1).all()
+
+
+@pytest.mark.r
 def test_a_gene_that_only_marks_the_stratum_is_not_selected():
     x, time, event, _ = simulated(n=40, p=2, effect=0, seed=1)
     batch = np.arange(40) % 2

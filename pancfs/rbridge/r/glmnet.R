@@ -1,39 +1,31 @@
-# cv.glmnet at its defaults, on the given folds. `y` is the event indicator, or class codes.
-# Returns `coef` (genes x classes) at lambda.min; and for each gene the step at which it first enters
-# the path (Inf if never) with its largest coefficient there.
-lasso <- function(x, y, family, foldid, time = NULL, strata = NULL) {
+# glmnet's path over `count` lambdas, the last being `ratio` times the first. `y` is the event indicator, or
+# class codes. Returns `lambda`, `coef` (genes x lambdas x classes) and `intercept` (classes x lambdas).
+lasso_path <- function(x, y, family, count, ratio, time = NULL, strata = NULL) {
   genes <- seq_len(ncol(x))
   if (ncol(x) == 1) x <- cbind(x, 0) # glmnet refuses one column, and ignores a constant one
-  if (family == "cox") {
-    y <- survival::Surv(time, y)
-    if (!is.null(strata)) y <- glmnet::stratifySurv(y, strata)
-  } else {
-    y <- factor(y)
-  }
-  cross_validate <- function(...) {
-    if (family == "cox" && "cox.ties" %in% names(formals(glmnet::glmnet))) {
-      glmnet::cv.glmnet(x, y, family = family, foldid = foldid, cox.ties = "breslow", ...)
-    } else {
-      glmnet::cv.glmnet(x, y, family = family, foldid = foldid, ...)
-    }
-  }
-  # Most of a Cox path's time goes on its overfitted end. So try the first 50 of the default 100 lambdas,
-  # and take the whole path unless the best of those is followed by at least 15 worse ones.
-  short <- family == "cox" && nrow(x) < ncol(x)
-  if (short) cv <- cross_validate(nlambda = 50, lambda.min.ratio = 0.01^(49 / 99))
-  if (!short || match(cv$lambda.min, cv$glmnet.fit$lambda) > 35) cv <- cross_validate()
-  fit <- cv$glmnet.fit
+  path <- function(y, ...) glmnet::glmnet(x, y, family = family, nlambda = count, lambda.min.ratio = ratio, ...)
+  fit <- if (family == "cox") cox_path(path, time, y, strata) else path(factor(y))
   paths <- if (is.list(fit$beta)) fit$beta else list(fit$beta)
-  best <- match(cv$lambda.min, fit$lambda)
-
-  cells <- do.call(rbind, lapply(paths, function(path) as.data.frame(Matrix::summary(path))))
-  cells <- cells[cells$x != 0, ]
-  cells <- cells[order(cells$j, -abs(cells$x)), ]
-  first <- cells[match(genes, cells$i), ]
+  cells <- unlist(lapply(paths, function(beta) as.matrix(beta)[genes, ]), use.names = FALSE)
   list(
-    coef = do.call(cbind, lapply(paths, function(path) path[genes, best])),
-    entry = ifelse(is.na(first$j), Inf, as.numeric(first$j)),
-    entry_coef = ifelse(is.na(first$x), 0, first$x),
-    lambda = cv$lambda.min
+    lambda = fit$lambda,
+    coef = array(cells, c(length(genes), length(fit$lambda), length(paths))),
+    intercept = matrix(if (is.null(fit$a0)) 0 else fit$a0, length(paths), length(fit$lambda))
   )
+}
+
+# Breslow's ties on every version. `time` holds ranks, and `strata` counts from 0.
+cox_path <- function(path, time, event, strata) {
+  y <- survival::Surv(time, event)
+  if (any(strata > 0)) y <- glmnet::stratifySurv(y, strata)
+  if ("cox.ties" %in% names(formals(glmnet::glmnet))) {
+    return(path(y, cox.ties = "breslow"))
+  }
+  # glmnet 4 fits strata in plain R, a thousand times as slowly. Its compiled code gives the same likelihood
+  # if each stratum comes after the last in time, with a hazard too small to count in the earlier risk sets.
+  gap <- min(25, 320 / max(strata)) # more in all would overflow
+  if (gap < 15 || all(strata == 0)) {
+    return(path(y))
+  }
+  path(survival::Surv(time + strata * max(time), event), offset = -gap * strata)
 }

@@ -1,0 +1,128 @@
+"""glmnet's LASSO path over all genes, from fits on the few that can enter it.
+
+A gene stays out at a lambda exactly when the likelihood's gradient in it is smaller than that lambda. So R
+fits a working set, one matrix product checks every other gene, and the set grows until none fails.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import log_softmax, softmax
+
+from pancfs import rbridge
+from pancfs.core.outcomes import Classes, Outcome, Survival
+from pancfs.core.progress import log
+from pancfs.core.scaling import standardize
+from pancfs.survival.risk_sets import RiskSets
+
+LAMBDAS = 100  # glmnet's default
+_FIRST_GENES = 300
+_SPARE = 2  # a start for similar data holds this many genes for each that entered
+#: A gene's gradient over lambda. Above the first it fails, with room for rounding. Above the second it is
+#: likely to fail in the next fit, and is taken along.
+_FAILS, _NEAR = 0.999, 0.9
+_LEAST_CHANCE = 1e-5  # as in cv.glmnet
+
+
+@dataclass(frozen=True, eq=False)
+class Path:
+    """The models at falling ``lambdas``: ``coef`` is ``genes`` × lambdas × outputs, and others have 0.
+
+    Attributes
+    ----------
+    near
+        The genes that entered or came close, which are a good start for similar data.
+    complete
+        Whether glmnet's default path ends here too.
+    """
+
+    lambdas: np.ndarray
+    genes: np.ndarray
+    coef: np.ndarray
+    intercept: np.ndarray
+    near: np.ndarray
+    complete: bool
+
+    def predict(self, x: np.ndarray, lambdas: np.ndarray) -> np.ndarray:
+        """Samples × lambdas × outputs, interpolated between this path's own lambdas as glmnet does."""
+        used = self.coef.any(axis=(1, 2))
+        own = np.tensordot(x.take(self.genes[used], axis=1), self.coef[used], 1) + self.intercept
+        shares = [np.interp(-lambdas, -self.lambdas, unit) for unit in np.eye(len(self.lambdas))]
+        return np.moveaxis(np.tensordot(own, shares, (1, 0)), 1, 2)
+
+
+def fit_path(x: np.ndarray, outcome: Outcome, *, down_to: float, start: np.ndarray) -> Path:
+    """glmnet's default path, until it passes the lambda ``down_to``. ``start`` guesses the genes."""
+    z = standardize(x)
+    pull = _gradients(z, outcome, null_output(outcome))[0]
+    step = (0.01 if len(x) < x.shape[1] else 1e-4) ** (1 / (LAMBDAS - 1))
+    wanted = np.log(max(down_to, 1e-30) / max(pull.max(), 1e-30)) / np.log(step)
+    count = int(np.clip(np.ceil(wanted - 1e-6) + 1, 5, LAMBDAS))
+    genes = np.union1d(start, np.argsort(-pull, kind="stable")[:_FIRST_GENES])
+    options = {"count": count, "ratio": step ** (count - 1), **_response(outcome)}
+    while True:
+        fit = rbridge.call("lasso_path", x=x.take(genes, axis=1), **options)
+        for message in fit["warnings"]:
+            log.debug("glmnet: %s", message)
+        lambdas = fit["lambda"]
+        parts = (lambdas, genes, fit["coef"], fit["intercept"].T)
+        gradients = _gradients(z, outcome, Path(*parts, genes, False).predict(x, lambdas))
+        excess = (gradients / lambdas[:, None]).max(axis=0)
+        closest = np.argsort(-excess, kind="stable")
+        others = np.setdiff1d(closest[: (excess > _NEAR).sum()], genes, assume_unique=True)
+        if not (excess[others] > _FAILS).any():
+            near = closest[: _SPARE * fit["coef"].any(axis=(1, 2)).sum()]
+            return Path(*parts, near, complete=count == LAMBDAS or len(lambdas) < count)
+        genes = np.union1d(genes, others[: len(genes)])
+
+
+def null_output(outcome: Outcome) -> np.ndarray:
+    """Samples × 1 × outputs: what the model with no gene predicts."""
+    if isinstance(outcome, Survival):
+        return np.zeros((len(outcome), 1, 1))
+    logits = np.log(outcome.sizes)
+    return np.tile(np.diff(logits) if len(logits) == 2 else logits, (len(outcome), 1, 1))
+
+
+def first_lambda(x: np.ndarray, outcome: Outcome) -> float:
+    return float(_gradients(standardize(x), outcome, null_output(outcome)).max())
+
+
+def log_likelihood(output: np.ndarray, outcome: Outcome) -> np.ndarray:
+    """For each lambda of ``output``, which is samples × lambdas × outputs. Cox's is Breslow's."""
+    if isinstance(outcome, Classes):
+        chances = log_softmax(_logits(output), axis=2)[np.arange(len(outcome)), :, outcome.codes]
+        return chances.clip(np.log(_LEAST_CHANCE), np.log1p(-_LEAST_CHANCE)).sum(axis=0)
+    sets = RiskSets(outcome, efron=False)
+    hazards = map(sets.hazards, output[sets.order, :, 0].T)
+    return np.array([np.log(hazard[sets.event] / totals).sum() for hazard, totals, _ in hazards])
+
+
+def _gradients(z: np.ndarray, outcome: Outcome, output: np.ndarray) -> np.ndarray:
+    """Lambdas × genes: the size of the mean log likelihood's gradient, the largest over the classes."""
+    if isinstance(outcome, Classes):
+        residuals = np.eye(len(outcome.names))[outcome.codes][:, None] - softmax(_logits(output), axis=2)
+        residuals = residuals[..., -output.shape[2] :]
+    else:
+        sets, residuals = RiskSets(outcome, efron=False), np.empty(output.shape)
+        for column, score in enumerate(output[sets.order, :, 0].T):
+            residuals[sets.order, column, 0] = sets.event - sets.hazards(score)[2]
+    gradients = (residuals.reshape(len(z), -1).T / len(z)).astype(np.float32) @ z
+    return np.abs(gradients, out=gradients).reshape(*output.shape[1:], -1).max(axis=1)
+
+
+def _logits(output: np.ndarray) -> np.ndarray:
+    return np.concatenate([np.zeros_like(output), output], axis=2) if output.shape[2] == 1 else output
+
+
+def _response(outcome: Outcome) -> dict[str, object]:
+    if isinstance(outcome, Classes):
+        return {"y": outcome.codes, "family": "binomial" if len(outcome.names) == 2 else "multinomial"}
+    return {
+        "y": outcome.event,
+        # Only the order of the times counts in a Cox model, and glmnet refuses a time of 0. Half a step
+        # keeps the censored at risk at a tied event; glmnet 4's own nudge is lost in times above 256.
+        "time": np.unique(outcome.time, return_inverse=True)[1] + 1.5 - outcome.event / 2,
+        "strata": np.unique(outcome.strata, return_inverse=True)[1],
+        "family": "cox",
+    }
