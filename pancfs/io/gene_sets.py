@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
@@ -54,11 +54,11 @@ class Loader:
         if source == "KEGG":
             return self._kegg()
         if source == "KEGG-2011":
-            found = rbridge.call("kegg_2011_sets")
+            found = _annotation("kegg_2011_sets")
             ids = [f"hsa{number}" for number in found["id"]]
             descriptions = pd.Series([f"{name} (KEGG map of 2011)" for name in ids], ids)
         elif source in GO:
-            found = rbridge.call("go_sets", ontology=str(source)[-2:])
+            found = _annotation("go_sets", ontology=str(source)[-2:])
             descriptions = pd.Series(found["description"], found["id"]).fillna("(no longer in GO.db)")
         else:
             return self._named(_read_gmt(Path(source).expanduser()))
@@ -84,9 +84,9 @@ class Loader:
         return GeneSets(names, sets[sets >= 0], self._of_entrez(entrez[sets >= 0]))
 
     def _kegg_table(self, request: str) -> pd.DataFrame:
-        cache = Path(os.environ.get("PANCFS_CACHE") or pooch.os_cache("pancfs")).expanduser() / "kegg"
+        folder = Path(os.environ.get("PANCFS_CACHE") or pooch.os_cache("pancfs")).expanduser() / "kegg"
         try:
-            path = fetch(f"{self.kegg_url}/{request}", cache)
+            path = fetch(f"{self.kegg_url}/{request}", folder)
         except PancfsError as error:
             raise PancfsError(
                 f"KEGG could not be fetched from {self.kegg_url}: {error.__cause__}. Offline, use a GMT "
@@ -107,12 +107,18 @@ class Loader:
             if kind == "ensembl":
                 lost = lost[self.universe[lost].str.upper().str.startswith("ENS")]
             if len(lost):
-                known = rbridge.call("gene_names", kind=kind)
+                known = _annotation("gene_names", kind=kind)
                 found = match_genes(self.universe[lost], pd.Index(known["name"]))
                 found = np.append(known["entrez"], -1)[found]
                 entrez[lost] = np.where(np.isin(found, entrez), -1, found)
         positions = pd.Series(np.arange(len(entrez)), entrez)
         return positions[~positions.index.duplicated() & (entrez >= 0)]
+
+
+@cache
+def _annotation(function: str, **arguments: str) -> dict[str, np.ndarray]:
+    """A table of Bioconductor's annotation. Reading it takes far longer than testing a gene list."""
+    return rbridge.call(function, **arguments)
 
 
 def _read_gmt(path: Path) -> dict[str, list[str]]:

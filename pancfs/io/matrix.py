@@ -2,8 +2,11 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -30,6 +33,7 @@ _NAMES_ROWS = re.compile(
     r"^(x|index|unnamed_0|rn|v1|)$|id|gene|probe|feature|entrez|name|sample|patient|case|donor"
 )
 _BLOCK = 4_000_000  # characters parsed at a time
+_MOST_THREADS = 8
 _MISSING = ["", "NA", "N/A", "#N/A", "NaN", "nan", "null", "NULL", "."]
 
 
@@ -68,9 +72,11 @@ def from_text(path: Path, layout: Layout) -> AnnData:
     lines = pa.input_stream(path, compression=None).size() // (2 * len(layout.separator.join(head[-1])) + 2)
     check_size(source, lines, len(header) - 1)  # a low estimate, to refuse a huge file at once
     blocks, notes, rows = [], [], 0
-    for block in _blocks(path, layout):
+    for block, parsed in _ahead(
+        lambda it: _parse_quickly(it, layout.separator, described, mark), _blocks(path, layout)
+    ):
         try:
-            values, text = _parse_quickly(block, layout.separator, described, mark)
+            values, text = parsed.result()
         except pa.ArrowInvalid:
             values, text = _parse_carefully(block, layout, described, source)
         check_size(source, rows := rows + len(values), values.shape[1])
@@ -110,6 +116,18 @@ def _blocks(path: Path, layout: Layout) -> Iterator[str]:
             yield block + next_line(text, path)
 
 
+def _ahead(parse: Callable[[str], Any], blocks: Iterator[str]) -> Iterator[tuple[str, Future]]:
+    """Each block with its parsing, which threads begin a few blocks early."""
+    threads = min(pa.cpu_count(), _MOST_THREADS)
+    waiting: deque[tuple[str, Future]] = deque()
+    with ThreadPoolExecutor(threads) as pool:
+        for block in blocks:
+            waiting.append((block, pool.submit(parse, block)))
+            if len(waiting) > threads:
+                yield waiting.popleft()
+        yield from waiting
+
+
 def _parse_quickly(
     block: str, separator: str, described: np.ndarray, mark: str
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -120,7 +138,7 @@ def _parse_quickly(
     )
     table = pyarrow.csv.read_csv(
         pa.py_buffer(data),
-        pyarrow.csv.ReadOptions(column_names=names.tolist(), block_size=len(data) + 1),
+        pyarrow.csv.ReadOptions(column_names=names.tolist(), block_size=len(data) + 1, use_threads=False),
         pyarrow.csv.ParseOptions(delimiter=separator),
         pyarrow.csv.ConvertOptions(column_types=types, null_values=_MISSING, decimal_point=mark),
     )

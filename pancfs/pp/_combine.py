@@ -68,7 +68,7 @@ def combine(
         obs["patient"] = obs[key_added] + ":" + obs["patient"]
     for name in obs.select_dtypes(["object", "string"]):
         obs[name] = obs[name].map(str, na_action="ignore").astype("category")
-    values = np.vstack([part.values[:, at[shared]] for part, at in zip(parts.values(), columns, strict=True)])
+    values = np.vstack([part.columns(at[shared]) for part, at in zip(parts.values(), columns, strict=True)])
     pooled = AnnData(
         values, obs=obs, var=pd.DataFrame(index=genes[shared]), uns={"pancfs": {"batch_key": key_added}}
     )

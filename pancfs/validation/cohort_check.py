@@ -201,9 +201,9 @@ def _same_ids(a: Cohort, b: Cohort) -> np.ndarray:
 def _same_profiles(a: Cohort, b: Cohort) -> np.ndarray:
     positions = match_genes(a.genes, b.genes)
     columns = np.flatnonzero(positions >= 0)
-    ours = a.values.take(columns, axis=1)
+    ours = a.columns(columns)
     varied = variable_genes(ours)
-    ours, theirs = ours.take(varied, axis=1), b.values.take(positions[columns[varied]], axis=1)
+    ours, theirs = ours.take(varied, axis=1), b.columns(positions[columns[varied]])
     if len(varied) < 5:
         return np.zeros(len(b), bool)
     copies = {row.tobytes() for row in ours}

@@ -1,7 +1,6 @@
 """Comparing samples by their expression profiles, in time that grows only with their number."""
 
 import numpy as np
-from scipy.sparse.linalg import svds
 
 from pancfs.core.scaling import moments
 
@@ -31,7 +30,9 @@ def principal_components(z: np.ndarray, count: int = _COMPONENTS) -> tuple[np.nd
     """The samples' scores on the first components, and the components' loadings."""
     centred = z - z.mean(axis=0)
     if min(z.shape) > 300:
-        left, sizes, loadings = svds(centred, count, v0=np.random.default_rng(0).random(min(z.shape)))
+        from sklearn.utils.extmath import randomized_svd
+
+        left, sizes, loadings = randomized_svd(centred, count, n_oversamples=20, random_state=0)
     else:
         left, sizes, loadings = np.linalg.svd(centred, full_matrices=False)
     first = np.argsort(-sizes)[:count]

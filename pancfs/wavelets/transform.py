@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import fft
 
+from pancfs.core.blocks import row_blocks
 from pancfs.core.errors import InputError
 from pancfs.wavelets.bases import lowpass
 
@@ -25,8 +26,12 @@ def approximation(x: np.ndarray, wavelet: str = "bior1.5", level: int = 2, *, pa
     back by the filter's delay so that each column still stands for its gene. Rows may have any length:
     each end is padded with the values from the other.
     """
-    smooth = fft.irfft(fft.rfft(x) * _response(wavelet, level, passes, x.shape[-1]), x.shape[-1])
-    return smooth.astype(np.result_type(x, np.float32), copy=False)
+    signals = x.reshape(-1, x.shape[-1])
+    response = _response(wavelet, level, passes, x.shape[-1])
+    smooth = np.empty(signals.shape, np.result_type(x, np.float32))
+    for rows in row_blocks(*signals.shape):
+        smooth[rows] = fft.irfft(fft.rfft(signals[rows]) * response, x.shape[-1])
+    return smooth.reshape(x.shape)
 
 
 def distortion(x: np.ndarray, wavelet: str, levels: Iterable[int]) -> pd.DataFrame:
@@ -35,8 +40,16 @@ def distortion(x: np.ndarray, wavelet: str, levels: Iterable[int]) -> pd.DataFra
     ``rmse`` is in the units of ``x``. ``distortion`` is its square, as a share of the rows' variance.
     """
     index = pd.Index(levels, name="level")
-    errors = np.array([np.square(x - approximation(x, wavelet, k)).mean(dtype=float) for k in index])
-    variance = x.var(axis=-1, dtype=float).mean()
+    length = x.shape[-1]
+    signals, power = x.reshape(-1, length), np.zeros(length // 2 + 1)
+    for rows in row_blocks(*signals.shape):
+        power += np.square(np.abs(fft.rfft(signals[rows] - signals[rows, :1]))).sum(axis=0)
+    # By Parseval's theorem a mean square is a sum over frequencies. Most of them stand for two.
+    power[0] = 0
+    power[1 : (length + 1) // 2] *= 2
+    power /= x.size * length
+    errors = np.array([power @ np.abs(1 - _response(wavelet, k, 1, length)) ** 2 for k in index])
+    variance = power.sum()
     return pd.DataFrame({"rmse": np.sqrt(errors), "distortion": errors / (variance or np.inf)}, index)
 
 
