@@ -1,8 +1,4 @@
-"""The Python end of the R package: one call by name, with its arguments and result in a plain form.
-
-Old versions of reticulate can't convert NumPy 2 arrays, so only bytes, strings, numbers, lists and dicts
-cross. Anything else is a dict whose ``"type"`` says what it holds. ``r/R/convert.R`` is the other half.
-"""
+"""The Python end of the R package: one call by name, with values in the plain form of ``rvalues.py``."""
 
 import atexit
 import inspect
@@ -11,13 +7,10 @@ import logging
 import sys
 import threading
 import warnings
-from collections.abc import Mapping
 from logging.handlers import BufferingHandler
 from operator import attrgetter
 from typing import Any
 
-import anndata
-import h5py
 import numpy as np
 import pandas as pd
 from anndata import AnnData
@@ -27,6 +20,7 @@ from pancfs.core.errors import InputError
 from pancfs.core.normalization import dense
 from pancfs.core.progress import log
 from pancfs.core.results import stored
+from pancfs.rvalues import decode, encode, lent_matrices
 
 
 def call(name: str, arguments: dict[str, Any]) -> dict[str, Any]:
@@ -39,7 +33,7 @@ def call(name: str, arguments: dict[str, Any]) -> dict[str, Any]:
         warnings.simplefilter("always", pf.PancfsWarning)
         try:
             function = globals().get(f"r_{name}") or attrgetter(name)(pf)
-            reply["value"] = encode(function(**decode(arguments)))
+            reply["value"] = encode(function(**decode(arguments)), lent=lent_matrices(arguments))
         except Exception as error:
             reply |= {"error": str(error), "kind": type(error).__name__}
         finally:
@@ -111,8 +105,8 @@ def r_method(target: Any, name: str, options: dict[str, Any]) -> Any:
     return getattr(target, name)(**options)
 
 
-def r_values(adata: AnnData, layer: str | None) -> dict[str, Any]:
-    return {"values": dense(adata, layer).ravel()}
+def r_values(adata: AnnData, layer: str | None) -> bytearray:
+    return bytearray(np.ascontiguousarray(dense(adata, layer)).data)
 
 
 def r_doctor() -> pd.DataFrame:
@@ -149,92 +143,3 @@ def r_plot(name: str, adata: AnnData, keys: dict[str, str], options: dict[str, A
 def _default(function: Any, option: str) -> Any:
     parameter = inspect.signature(function).parameters.get(option)
     return "" if parameter is None else parameter.default
-
-
-def decode(node: Any) -> Any:
-    """An R value as Python's."""
-    if not isinstance(node, dict):
-        return node
-    match node["type"]:
-        case "list":
-            values = [decode(it) for it in node["values"]]
-            return values if node["names"] is None else dict(zip(node["names"], values, strict=True))
-        case "numbers":
-            numbers = _doubles(node)
-            if node["mode"] == "double" or np.isnan(numbers).any():
-                return numbers
-            return numbers.astype(bool if node["mode"] == "logical" else np.int64)
-        case "text":
-            codes = np.frombuffer(node["bytes"], np.int32)
-            text = pd.Categorical.from_codes(codes, list(node["levels"]), ordered=node["mode"] == "ordered")
-            return np.asarray(text, object) if node["mode"] == "character" else text
-        case "matrix":
-            rows, columns = decode(node["rows"]), decode(node["columns"])
-            return pd.DataFrame(_doubles(node).reshape(len(columns), len(rows)).T, rows, columns)
-        case "frame":
-            frame = pd.DataFrame(dict(enumerate(map(decode, node["columns"]))), decode(node["rows"]))
-            return frame.set_axis(list(node["names"]), axis=1)
-        case "signature":
-            return pf.Signature.from_json(node["json"])
-    return _cohort(node["state"], decode(node["samples"]), decode(node["genes"]))
-
-
-def _doubles(node: dict[str, Any]) -> np.ndarray:
-    """R's NA is a signalling NaN, on which NumPy's arithmetic warns. It becomes a plain one."""
-    numbers = np.frombuffer(node["bytes"])
-    return np.where(np.isnan(numbers), np.nan, numbers)
-
-
-def _cohort(state: bytes, obs: pd.DataFrame, var: pd.DataFrame) -> AnnData:
-    """The stored AnnData, under the two tables as the R user has since edited or shortened them."""
-    with h5py.File(io.BytesIO(state)) as file:
-        adata = anndata.io.read_elem(file["cohort"])
-    if not (obs.index.equals(adata.obs_names) and var.index.equals(adata.var_names)):
-        if not (obs.index.isin(adata.obs_names).all() and var.index.isin(adata.var_names).all()):
-            raise InputError("The row names of $samples or $genes have changed. Rename before pf_read().")
-        adata = adata[obs.index, var.index].copy()
-    adata.obs, adata.var = obs, var
-    return adata
-
-
-def encode(value: Any) -> Any:
-    """A Python value for R."""
-    if isinstance(value, AnnData):
-        with h5py.File(state := io.BytesIO(), "w") as file:
-            bare = {name: getattr(value, name)[[]] for name in ("obs", "var")}  # R keeps the columns
-            parts = {name: dict(getattr(value, name)) for name in ("uns", "obsm", "varm", "obsp", "varp")}
-            layers = {name: it for name, it in value.layers.items() if name is not None}
-            with anndata.settings.override(allow_write_nullable_strings=True):
-                anndata.io.write_elem(file, "cohort", AnnData(value.X, layers=layers, **bare, **parts))
-        tables = {"samples": encode(value.obs), "genes": encode(value.var)}
-        return {"type": "cohort", "state": bytearray(state.getbuffer()), **tables}
-    if isinstance(value, pd.DataFrame):
-        rows = None if isinstance(value.index, pd.RangeIndex) else _vector(value.index.astype(str))
-        columns = [_vector(column) for _, column in value.items()]
-        names = list(map(str, value.columns))
-        return {"type": "frame", "columns": columns, "names": names, "rows": rows, "length": len(value)}
-    if isinstance(value, pd.Series):
-        return _vector(value) | {"names": _vector(value.index.astype(str))}
-    if isinstance(value, Mapping):
-        return {"type": "list", "values": list(map(encode, value.values())), "names": list(map(str, value))}
-    if isinstance(value, list | tuple) and not all(map(np.isscalar, value)):
-        return {"type": "list", "values": list(map(encode, value)), "names": None}
-    if value is None or isinstance(value, bytearray):
-        return value
-    array = np.asarray(value)
-    return _vector(array.ravel("F")) | {"dim": list(array.shape) if array.ndim > 1 else None}
-
-
-def _vector(values: Any) -> dict[str, Any]:
-    column = pd.Series(values).infer_objects()
-    if column.dtype.kind in "fiub":
-        whole = column.dtype.kind in "iu" and not (column.abs() >= 2**31).any()
-        mode = "logical" if column.dtype.kind == "b" else "integer" if whole else "double"
-        return {"type": "numbers", "mode": mode, "bytes": bytearray(column.to_numpy(float, na_value=np.nan))}
-    if column.dtype == "category":
-        codes, levels = column.cat.codes, column.cat.categories
-        mode = "ordered" if column.cat.ordered else "factor"
-    else:
-        (codes, levels), mode = pd.factorize(column), "character"
-    positions = bytearray(np.asarray(codes, np.int32))
-    return {"type": "text", "mode": mode, "bytes": positions, "levels": list(map(str, levels.tolist()))}

@@ -44,15 +44,15 @@ def from_frame(frame: pd.DataFrame, source: str, *, labelled: bool = True) -> An
         raise InputError(f"{source} needs rows, and columns with one level of names.")
     if labelled:
         names = as_names(frame.index)
-        frame = pd.concat(
-            [pd.Series(names, name=frame.index.name or ""), frame.reset_index(drop=True)], axis=1
-        )
+        frame = frame.copy(deep=False)
+        frame.insert(0, frame.index.name or "", names.to_numpy(), allow_duplicates=True)
     header = as_names(frame.columns).tolist()
     is_text = np.array([kind.kind not in "fiu" for kind in frame.dtypes])
     head = np.full((min(len(frame), 100), len(header)), "0", object)
     head[:, is_text] = frame.iloc[:100, is_text].astype(str).to_numpy()
     described = _described(header, head.tolist(), source, labelled=labelled)
-    notes, cells = frame.iloc[:, described], frame.iloc[:, ~described]
+    notes = frame.iloc[:, described]
+    cells = frame.iloc[:, ~described] if described[1:].any() else frame.iloc[:, 1:]  # a slice is no copy
     if is_text[~described].any():
         values = _checked(cells.to_numpy(object), as_names(notes.iloc[:, 0]), cells.columns, source)
     else:

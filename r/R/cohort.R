@@ -17,7 +17,7 @@ as_cohort <- function(x, reading = list()) {
 #' Cohorts
 #'
 #' A cohort is a plain list. `$samples` and `$genes` are data frames, whose columns may be edited and added
-#' to. `$state` holds the values and the results so far, in the h5ad format.
+#' to. `$matrices` and `$state` hold the values and the results so far, as bytes.
 #'
 #' @param x A cohort.
 #' @param i,j The genes and the samples to keep.
@@ -35,7 +35,10 @@ NULL
 #' @rdname pf_cohort
 #' @export
 as.matrix.pf_cohort <- function(x, layer = NULL, ...) {
-  matrix(python_call("values", list(adata = x, layer = layer))$values, nrow(x), dimnames = dimnames(x))
+  values <- readBin(python_call("values", list(adata = x, layer = layer)), "double", prod(dim(x)), size = 4)
+  if (anyNA(values)) values[is.na(values)] <- NA
+  attributes(values) <- list(dim = dim(x), dimnames = dimnames(x))
+  values
 }
 
 #' @rdname pf_cohort

@@ -1,11 +1,14 @@
-# R values to and from the plain form that crosses to Python. pancfs/rcall.py is the other half.
+# R values to and from the plain form that crosses to Python. pancfs/rvalues.py is the other half.
 
 encode <- function(x) {
   if (is.null(x)) {
     NULL
   } else if (inherits(x, c("pf_cohort", "pf_result"))) {
     x <- cohort_in(x)
-    list(type = "cohort", state = x$state, samples = encode(x$samples), genes = encode(x$genes))
+    list(
+      type = "cohort", state = x$state, samples = encode(x$samples), genes = encode(x$genes),
+      matrices = as.list(unname(x$matrices)), names = as.list(names(x$matrices))
+    )
   } else if (inherits(x, "pf_encoded")) {
     unclass(x)
   } else if (is.data.frame(x)) {
@@ -81,20 +84,25 @@ encode_column <- function(x) {
 }
 
 # In a result's tables text is character. Only the cohort's own columns are factors.
-decode <- function(node, factors = FALSE) {
+decode <- function(node, factors = FALSE, lent = list()) {
   if (!is.list(node)) {
     return(node)
   }
   switch(node$type,
-    list = stats::setNames(lapply(node$values, decode), unlist(node$names)),
+    list = stats::setNames(lapply(node$values, decode, lent = lent), unlist(node$names)),
     frame = decode_frame(node, factors),
-    cohort = structure(
-      list(samples = decode(node$samples, TRUE), genes = decode(node$genes, TRUE), state = node$state),
-      class = "pf_cohort"
-    ),
+    cohort = decode_cohort(node, lent),
     numbers = shaped(decode_numbers(node), node),
     text = shaped(decode_text(node, factors), node)
   )
+}
+
+# A matrix that Python left as it was comes back as its position in `lent`.
+decode_cohort <- function(node, lent) {
+  matrices <- lapply(node$matrices, function(it) if (is.raw(it)) it else lent[[it]])
+  names(matrices) <- unlist(node$names)
+  tables <- lapply(node[c("samples", "genes")], decode, factors = TRUE)
+  structure(c(tables, list(matrices = matrices, state = node$state)), class = "pf_cohort")
 }
 
 shaped <- function(x, node) {

@@ -16,7 +16,7 @@ python_call <- function(name, arguments = list()) {
     kind <- c(InputError = "pancfs_input_error", RUnavailableError = "pancfs_setup_error")[reply$kind]
     fail(reply$error, kind[!is.na(kind)])
   }
-  decode(reply$value)
+  decode(reply$value, lent = unlist(arguments$values[arguments$names == "adata"], FALSE)$matrices)
 }
 
 condition <- function(text, class) {

@@ -24,7 +24,7 @@
 }
 \description{
 A cohort is a plain list. \verb{$samples} and \verb{$genes} are data frames, whose columns may be edited and added
-to. \verb{$state} holds the values and the results so far, in the h5ad format.
+to. \verb{$matrices} and \verb{$state} hold the values and the results so far, as bytes.
 }
 \examples{
 \dontrun{

@@ -79,3 +79,32 @@ test_that("pf_install refuses a Python that R could not use, before it builds an
   expect_error(pf_install(".", reporting("3.12", "False"), folder), "no shared library")
   expect_false(dir.exists(folder))
 })
+
+test_that("a call that changes no value shares the cohort's matrix, and one that does leaves it as it was", {
+  skip_if_not(capabilities("profmem"))
+  address <- function(matrix) {
+    on.exit(untracemem(matrix))
+    tracemem(matrix)
+  }
+  expect_identical(address(fit$cohort$matrices[[1]]), address(cohort$matrices[[1]]))
+  logged <- quiet(pf_normalize(cohort))
+  expect_equal(as.matrix(logged), log2(1 + 1e6 * proportions(counts, 2)), tolerance = 1e-6)
+  expect_identical(as.matrix(logged, layer = "counts"), counts)
+  expect_identical(as.matrix(quiet(pf_label_survival(cohort[200:1, ]))$cohort), counts[200:1, ])
+  expect_identical(as.matrix(cohort), counts)
+})
+
+test_that("a cohort saved by 0.1.0, with its values in $state, still opens", {
+  files <- c(tempfile(fileext = ".h5ad"), tempfile())
+  pf_save_h5ad(fit, files[1])
+  expect_clean_exit(run_python(arguments = files, c(
+    "import sys, anndata, h5py",
+    "with h5py.File(sys.argv[2], 'w') as file:",
+    "    anndata.io.write_elem(file, 'cohort', anndata.read_h5ad(sys.argv[1]))"
+  )))
+  state <- readBin(files[2], "raw", file.size(files[2]))
+  old <- structure(list(samples = cohort$samples, genes = cohort$genes, state = state), class = "pf_cohort")
+  expect_identical(as.matrix(old), counts)
+  expect_identical(coef(pf_get(old, "signature")), coef(fit))
+  expect_identical(coef(fit_on(old)), coef(fit))
+})
