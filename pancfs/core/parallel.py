@@ -6,6 +6,7 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from contextvars import Context, ContextVar
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,6 +14,7 @@ import joblib
 from threadpoolctl import threadpool_limits
 
 import pancfs
+from pancfs.core.cluster import Cluster
 from pancfs.core.errors import InputError, PancfsError
 from pancfs.core.files import PathLike, atomic_file
 from pancfs.core.progress import log, track
@@ -25,11 +27,12 @@ Result = TypeVar("Result")
 @dataclass(frozen=True)
 class _Plan:
     n_jobs: int = 1
-    client: Any = None
+    cluster: Any = None
     checkpoint: Path | None = None
 
 
 _SERIAL = _Plan()
+_ATTEMPTS = 3
 _plan = ContextVar("plan", default=_SERIAL)
 
 
@@ -52,12 +55,15 @@ def workers(
     if n_jobs == 0:
         raise InputError("n_jobs (--jobs) must be 1 or more, or -1 for one on each core.")
     folder = None if checkpoint is None else Path(checkpoint).expanduser()
-    given: dict[str, Any] = {"n_jobs": n_jobs, "client": client, "checkpoint": folder}
+    cluster = None if client is None else Cluster(client)
+    given: dict[str, Any] = {"n_jobs": n_jobs, "cluster": cluster, "checkpoint": folder}
     token = _plan.set(replace(_plan.get(), **{name: it for name, it in given.items() if it is not None}))
     try:
         yield
     finally:
         _plan.reset(token)
+        if cluster is not None:
+            cluster.release()
 
 
 def spread(
@@ -78,7 +84,7 @@ def spread(
     if results:
         log.info("%s: %d of %d were finished before.", description, len(results), len(tasks))
     todo = {number: task for number, task in enumerate(tasks) if number not in results}
-    run = _on_cluster if plan.client is not None else _in_processes if plan.n_jobs != 1 else _here
+    run = _on_cluster if plan.cluster is not None else _in_processes if plan.n_jobs != 1 else _here
     for number, result in track(run(function, shared, todo, plan) if todo else (), len(todo), description):
         results[number] = result
         if files:
@@ -102,38 +108,24 @@ def _in_processes(
 ) -> Iterator[tuple[int, Any]]:
     """joblib writes large arrays to shared memory once, and its workers map them."""
     threads = max(1, joblib.cpu_count() // joblib.effective_n_jobs(plan.n_jobs))
-    parallel = joblib.Parallel(plan.n_jobs, backend="loky", return_as="generator_unordered", batch_size=1)
-    try:
-        yield from parallel(joblib.delayed(_work)(function, shared, *item, threads) for item in tasks.items())
-    except BrokenProcessPool as error:
-        raise PancfsError("A worker process died, perhaps short of memory. Use fewer jobs.") from error
+    left = dict(tasks)
+    for _ in range(_ATTEMPTS):
+        parallel = joblib.Parallel(plan.n_jobs, backend="loky", return_as="generator_unordered", batch_size=1)
+        calls = [joblib.delayed(_work)(function, shared, *item, threads) for item in left.items()]
+        try:
+            for number, result in parallel(calls):
+                del left[number]
+                yield number, result
+            return
+        except BrokenProcessPool:
+            log.warning("A worker process died, with %d of %d tasks unfinished.", len(left), len(tasks))
+    raise PancfsError(f"Workers died {_ATTEMPTS} times, perhaps short of memory. Use fewer jobs.")
 
 
 def _on_cluster(
     function: Callable, shared: Any, tasks: dict[int, Any], plan: _Plan
 ) -> Iterator[tuple[int, Any]]:
-    """Dask runs a dead worker's tasks again on the others."""
-    from distributed import as_completed
-
-    [data] = plan.client.scatter([_Parcel(shared)], broadcast=True, hash=False)
-    futures = [plan.client.submit(_open, function, data, _Parcel(item), pure=False) for item in tasks.items()]
-    try:
-        for future in as_completed(futures, loop=plan.client.loop):
-            yield future.result()
-    finally:
-        plan.client.cancel([*futures, data])
-
-
-class _Parcel:
-    """Keeps Dask from searching the tuples and dataclasses inside for its own keys."""
-
-    def __init__(self, content: Any) -> None:
-        self.content = content
-
-
-def _open(function: Callable, shared: _Parcel, item: _Parcel) -> tuple[int, Any]:
-    number, task = item.content
-    return _work(function, shared.content, number, task, 1)
+    return plan.cluster.run(partial(_work, function, threads=1), shared, tasks)
 
 
 def _work(function: Callable, shared: Any, number: int, task: Any, threads: int) -> tuple[int, Any]:

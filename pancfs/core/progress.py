@@ -3,6 +3,8 @@
 import logging
 from collections.abc import Iterable, Iterator
 from contextvars import ContextVar
+from datetime import timedelta
+from time import monotonic
 from typing import TypeVar
 
 from rich.console import Console
@@ -12,22 +14,41 @@ T = TypeVar("T")
 
 log = logging.getLogger("pancfs")
 console = Console(stderr=True)
-_bar_shown = ContextVar("bar_shown", default=False)
+_tracking = ContextVar("tracking", default=False)
+_LINE_SECONDS = 30
+_PACE_SECONDS = 86_400  # over rich's own 30, tasks that take longer than that would get no estimate
 
 
 def track(items: Iterable[T], total: int, description: str) -> Iterator[T]:
-    """Yield ``items`` under a bar with the time left. Only the outermost loop gets one, on a terminal."""
-    if _bar_shown.get() or not (console.is_terminal or console.is_jupyter):
+    """Yield ``items``, and show the time left: as a bar on a terminal, else in the log now and then.
+
+    Only the outermost loop does so.
+    """
+    if _tracking.get():
         yield from items
         return
-    _bar_shown.set(True)
+    _tracking.set(True)
     try:
-        with Progress(
-            *Progress.get_default_columns(), MofNCompleteColumn(), console=console, transient=True
-        ) as bar:
-            yield from bar.track(items, total=total, description=description)
+        shown = console.is_terminal or console.is_jupyter
+        yield from (_with_bar if shown else _with_lines)(items, total, description)
     finally:
-        _bar_shown.set(False)
+        _tracking.set(False)
+
+
+def _with_bar(items: Iterable[T], total: int, description: str) -> Iterator[T]:
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=console, transient=True, speed_estimate_period=_PACE_SECONDS) as bar:
+        yield from bar.track(items, total=total, description=description)
+
+
+def _with_lines(items: Iterable[T], total: int, description: str) -> Iterator[T]:
+    start = logged = monotonic()
+    for done, item in enumerate(items, 1):
+        yield item
+        if done < total and (now := monotonic()) - logged >= _LINE_SECONDS:
+            left = timedelta(seconds=round((now - start) / done * (total - done)))
+            log.info("%s: %d of %d, about %s left.", description, done, total, left)
+            logged = now
 
 
 class _AboveTheBar(logging.Handler):

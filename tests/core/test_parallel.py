@@ -1,3 +1,4 @@
+import itertools
 import os
 import signal
 import subprocess
@@ -5,11 +6,13 @@ import sys
 import threading
 import time
 
+import numpy as np
 import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
 
 import pancfs as pf
+from pancfs.core import progress
 from pancfs.core.parallel import spread
 
 OPTIONS = {"baselines": ["univariate"], "calibration": False, "n_random": 4, "copy": True}
@@ -57,6 +60,50 @@ def test_a_cluster_gives_the_same_result_though_a_worker_is_killed(small, alone,
     killer.join()
     assert victim not in client.run(os.getpid).values()
     assert_same(found, alone)
+
+
+def test_a_matrix_goes_to_the_cluster_once_for_all_stages(small, client, monkeypatch):
+    sizes, scatter = [], client.scatter
+    monkeypatch.setattr(client, "scatter", lambda data, **k: sizes.append(len(data[0])) or scatter(data, **k))
+    with pf.workers(client=client):
+        pf.tl.signature(small, method="univariate", n_resamples=2)
+        pf.tl.validate(small, baselines=[], n_permutations=1)
+    assert len(sizes) > 2  # the stages differ in what else they share
+    assert sizes.count(110 * 200 * 4) == 1
+
+
+def test_the_command_line_takes_a_scheduler(small, client, tmp_path):
+    small.write_h5ad(tmp_path / "small.h5ad")
+    command = "-m pancfs run small.h5ad --method univariate --baselines none -o there --scheduler"
+    counted = lambda dask_worker: dask_worker.state.executed_count  # noqa: E731
+    before = sum(client.run(counted).values())
+    subprocess.run([sys.executable, *command.split(), client.scheduler.address], cwd=tmp_path, check=True)
+    assert sum(client.run(counted).values()) - before == 5 + 10 + 100  # inner folds, folds, random genes
+    pf.run(tmp_path / "small.h5ad", method="univariate", baselines=[], out=tmp_path / "here")
+    here, there = (pd.read_table(tmp_path / name / "scores.tsv") for name in ("here", "there"))
+    pd.testing.assert_frame_equal(here, there)
+
+
+def test_a_killed_process_is_replaced_but_not_for_ever(tmp_path):
+    def square(marker, number):
+        if number == 3 and not (marker and marker.exists()):
+            if marker:
+                marker.touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        return number**2
+
+    with pf.workers(2):
+        assert spread(square, tmp_path / "killed", range(6), "") == [0, 1, 4, 9, 16, 25]
+        assert (tmp_path / "killed").exists()
+        with pytest.raises(pf.PancfsError, match="fewer jobs"):
+            spread(square, None, range(6), "")
+
+
+def test_a_log_file_gets_the_time_left(monkeypatch, caplog):
+    monkeypatch.setattr(progress, "monotonic", itertools.count(0, 20).__next__)
+    with caplog.at_level("INFO", "pancfs"):
+        assert spread(pow, 2, range(5), "Folds") == (2 ** np.arange(5)).tolist()
+    assert caplog.messages == ["Folds: 2 of 5, about 0:01:00 left.", "Folds: 4 of 5, about 0:00:20 left."]
 
 
 @pytest.mark.r
