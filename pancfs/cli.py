@@ -1,5 +1,7 @@
 """The command line. Nothing heavy is imported until a command runs."""
 
+import atexit
+import gc
 import json
 import logging
 import signal
@@ -346,6 +348,9 @@ def main() -> None:
     show_log()
     warnings.showwarning = lambda message, *_: log.warning("%s", message)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as for Ctrl-C
+    atexit.register(gc.freeze)  # sweeping the libraries' objects would only delay the exit
+    if sys.argv[1:2] == ["score"]:  # anndata imports Dask if it finds it, which takes a fifth of this command
+        sys.modules.setdefault("dask", cast(Any, None))
     try:
         app(list(_paired(sys.argv[1:])), prog_name="pancfs")
     except (PancfsError, OSError) as error:

@@ -4,6 +4,7 @@ from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
+from scipy import sparse
 
 from pancfs.core.outcomes import Survival
 
@@ -64,11 +65,26 @@ class RiskSets:
 
     def wide_sums(self, values: np.ndarray) -> np.ndarray:
         """``sums``, for callers that bring many columns in all."""
-        return self.sums(values) if len(values) > _MOST_PATIENTS_FOR_MATRIX else self._matrix @ values
+        size, width = values.shape
+        if size <= _MOST_PATIENTS_FOR_MATRIX:
+            return self._matrix @ values
+        running = np.zeros((size + 1, width + width % 2))
+        running[1:, :width] = values
+        for stratum in self._strata:
+            pairs = running[1:][stratum].view(np.complex128)  # so that NumPy adds two columns at once
+            np.cumsum(pairs, axis=0, out=pairs)
+        return (self._blending @ running)[:, :width]
 
     @cached_property
     def _matrix(self) -> np.ndarray:
         return self.sums(np.eye(len(self.order)))
+
+    @cached_property
+    def _blending(self) -> sparse.csr_array:
+        """From running sums to each event's."""
+        events = np.tile(np.arange(len(self._blend)), 2)
+        entries = (np.r_[1 - self._blend, self._blend], (events, np.r_[self._with, self._without]))
+        return sparse.csr_array(entries, shape=(len(self._blend), len(self.order) + 1))
 
     def spread(self, per_event: np.ndarray) -> np.ndarray:
         """For each patient, ``per_event`` summed over the risk sets they are in: ``sums`` transposed."""

@@ -121,28 +121,17 @@ def validate(
     if groupby is not None and isinstance(mask_var, str) and mask_var == "key_gene":
         _refuse_own_labels(adata, groupby)
 
-    chosen: dict[str, Any] = {
-        "time_key": time_key,
-        "event_key": event_key,
-        "batch_key": batch_key,
-        "layer": layer,
-    }
-    chosen = {name: value for name, value in chosen.items() if value is not None}
     fresh = settings or any(it is not None for it in (method, n_genes, groupby, mask_var))
-    saved = (
-        None
-        if fresh or (key == "signature" and key not in adata.uns)
-        else stored(adata, key, "pf.tl.signature")
-    )
-    if saved is None:
-        recipe = Recipe(
-            method or "gated", n_genes=n_genes, seed=seed, settings=with_gene_order(adata, settings)
-        )
-        source = _SOURCE | chosen
+    if fresh or (key == "signature" and key not in adata.uns):
+        saved, source = None, _SOURCE
+        settings = with_gene_order(adata, settings)
+        recipe = Recipe(method or "gated", n_genes=n_genes, seed=seed, settings=settings)
     else:
-        recipe = stored_recipe(saved["params"])
-        source = {name: saved["params"].get(name) for name in _SOURCE} | chosen
+        saved = stored(adata, key, "pf.tl.signature")
+        recipe, source = stored_recipe(saved["params"]), {name: saved["params"].get(name) for name in _SOURCE}
         mask_var = adata.var_names.isin(saved["candidates"]) if "candidates" in saved else None
+    given = zip(_SOURCE, (time_key, event_key, batch_key, layer), strict=True)
+    source = source | {name: value for name, value in given if value is not None}
     cohort, source = cohort_of(adata, groupby=groupby, reference=reference, mask_var=mask_var, **source)
     require_events(cohort)
     if covariates:

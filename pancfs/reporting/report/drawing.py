@@ -31,6 +31,8 @@ def draw(plot: Callable[..., Any], adata: AnnData, alt: str, **options: Any) -> 
             figure = plot(adata, **options).figure
             points = sum(len(line.get_xydata()) for ax in figure.axes for line in ax.lines)
             kind = "png" if points > MOST_VECTOR_POINTS else "svg+xml"
+            figure.get_layout_engine().execute(figure)
+            figure.set_layout_engine(None)  # or saving would draw it twice
             figure.savefig(file, format=kind[:3], dpi=150, metadata={"Date": None})
         except InputError as error:
             return Text(f"Not drawn: {alt}. {error}", "note")
