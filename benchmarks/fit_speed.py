@@ -37,11 +37,7 @@ with tempfile.TemporaryDirectory() as scratch:
     whole()
     steps = {
         "tl.select (the ranking and the distilled genes)": (lambda: pf.tl.select(adata), 9),
-        "tl.signature (6 fits)": (lambda: pf.tl.signature(adata), 3),
-        "tl.validate without calibration (10 fits)": (
-            lambda: pf.tl.validate(adata, baselines=[], calibration=False),
-            1,
-        ),
+        "tl.select, lasso": (lambda: pf.tl.select(adata, method="lasso"), 1),
         "tl.signature and tl.validate, with calibration (66 fits)": (whole, 1),
     }
     for name, (step, repeats) in steps.items():
@@ -61,10 +57,8 @@ with tempfile.TemporaryDirectory() as scratch:
             "-o",
             folder / "run",
         ],
+        "run": ["run", expression, "--clinical", clinical, "-o", folder / "lasso"],
         "score": ["score", folder / "run" / "signature.json", expression, "-o", folder / "scores.tsv"],
-        "demo": ["demo", "-o", folder / "demo"],
     }
-    if "--lasso" in sys.argv:
-        commands["run"] = ["run", expression, "--clinical", clinical, "-o", folder / "lasso"]
     for name, command in commands.items():
         print("pancfs {}: {:.1f} s, {:.2f} GB".format(name, *measure([PANCFS, *command], quiet=True)))

@@ -4,33 +4,20 @@ import argparse
 import time
 from pathlib import Path
 
+import keras_peers
 import numpy as np
 import pandas as pd
 import psutil
 from common import seconds
 from selection_layer_data import FAST, TOP, paper_sized
 
-import pancfs as pf
 from pancfs.core.cohort import unpack
 from pancfs.nn.backend import tf
 from pancfs.selectors import SelectionLayerSelector
 from pancfs.selectors.selection_layer import min_max
 
-keras = tf.keras
-
 K, EPOCHS = 1000, 100
 REFERENCE_SEED = 1  # the timed runs use other seeds, so they share no trial with the reference
-
-
-def keras_trial(x, codes):
-    model = keras.Sequential([keras.Input(x.shape[1:]), pf.FeatureSelection()])
-    for _ in range(3):
-        model.add(keras.layers.Dense(500, "relu"))
-        model.add(keras.layers.Dropout(0.5))
-    model.add(keras.layers.Dense(2, "softmax"))
-    model.compile("adam", "categorical_crossentropy")
-    model.fit(x, keras.utils.to_categorical(codes), epochs=EPOCHS, verbose=0)
-    return model.layers[0].get_weights()
 
 
 def fitted(cohort, **settings):
@@ -62,13 +49,13 @@ def main():
     options = parser.parse_args()
     cohort = unpack(paper_sized(6), groupby="tissue")
     x, codes = min_max(cohort.values), cohort.outcome.codes
-    print(f"{x.shape[0]} × {x.shape[1]:,}; TensorFlow {tf.__version__}, Keras {keras.__version__}")
+    print(f"{x.shape[0]} × {x.shape[1]:,}; TensorFlow {tf.__version__}, Keras {tf.keras.__version__}")
 
     compiling = seconds(lambda: fitted(cohort, trials=1, epochs=1))
     fits, trials = (1, 8) if options.quick else (5, 32)
     if not options.quick:
-        keras_trial(x, codes)  # Keras's own start-up is not charged to it
-    peer, peer_cpu = each(lambda: [keras_trial(x, codes) for _ in range(fits)], fits)
+        keras_peers.selection_layer(x, codes, EPOCHS)  # Keras's own start-up is not charged to it
+    peer, peer_cpu = each(lambda: [keras_peers.selection_layer(x, codes, EPOCHS) for _ in range(fits)], fits)
     ours, ours_cpu = each(lambda: fitted(cohort, seed=2, trials=trials, epochs=EPOCHS), trials)
     print(f"A trial of {EPOCHS} epochs: model.fit {peer:.2f} s, pancfs {ours:.3f} s: {peer / ours:.1f}×")
     print(f"In CPU time: {peer_cpu:.2f} s and {ours_cpu:.3f} s: {peer_cpu / ours_cpu:.1f}×")

@@ -3,16 +3,15 @@
 import argparse
 import time
 
+import keras_peers
 import numpy as np
 
 import pancfs as pf
 from pancfs.core.cohort import unpack
 from pancfs.core.outcomes import horizon_labels
 from pancfs.core.scaling import standardize
-from pancfs.nn.cnn import BATCH, DROPOUT
 from pancfs.nn.trainer import pad
 from pancfs.selectors import WaveletCnnSelector
-from pancfs.selectors._cnn_repeats import hold_out
 from pancfs.wavelets import approximation
 
 
@@ -28,32 +27,21 @@ def fit(selector, cohort):
 
 
 def against_keras(cohort, repeats, keras_repeats):
-    import keras
-    from keras import layers
-
     selector = WaveletCnnSelector(repeats=repeats)
     labels = horizon_labels(cohort.outcome, selector.horizon)
     x, labels = approximation(standardize(cohort.values))[labels >= 0], labels[labels >= 0]
-    x = pad(x, len(x), -(-x.shape[1] // 64) * 64)[..., None]
+    x = pad(x, len(x), -(-x.shape[1] // 64) * 64)
 
     def keras_repeat(seed):
-        keras.backend.clear_session()
-        model = keras.Sequential([keras.Input(x.shape[1:])])
-        for _ in range(2):
-            model.add(layers.Conv1D(selector.filters, 4, 2, "same", activation="relu"))
-            model.add(layers.MaxPool1D(4))
-        for layer in (layers.Flatten(), layers.Dense(2), layers.Dropout(DROPOUT), layers.Softmax()):
-            model.add(layer)
-        model.compile("rmsprop", "sparse_categorical_crossentropy")
-        held = hold_out(labels, np.arange(len(x)), seed)
-        return clocks(lambda: model.fit(x[~held], labels[~held], BATCH, selector.epochs, verbose=0))
+        some = keras_peers.training_part(labels, seed)
+        return clocks(lambda: keras_peers.cnn(x[some], labels[some], 2, selector.filters, selector.epochs))
 
     keras_repeat(0)  # its first fit also warms TensorFlow up, so it is not counted
     theirs = np.mean([keras_repeat(seed) for seed in range(keras_repeats)], axis=0) * repeats
     ours = fit(selector, cohort)
     print(f"{repeats} repeats on 70% of {len(x)} labelled patients (target: 12× at 100 repeats)")
     print("  pancfs, with compiling, the transform and the score: {:.1f} s, {:.1f} CPU s".format(*ours))
-    peer = f"Keras {keras.__version__} model.fit, scaled from {keras_repeats} fits"
+    peer = f"Keras {keras_peers.keras.__version__} model.fit, scaled from {keras_repeats} fits"
     print("  {}: {:.1f} s, {:.1f} CPU s".format(peer, *theirs))
     print("  {:.1f}× faster; {:.1f}× in CPU time".format(*theirs / ours))
 

@@ -30,9 +30,13 @@ class Cluster:
             log.warning("The cluster has no worker yet. Waiting for one.")
             self._client.wait_for_workers(1)
         large: list[memoryview] = []
-        rest = pickle.dumps(
-            shared, 5, buffer_callback=lambda it: it.raw().nbytes < _LARGE or large.append(it.raw())
-        )
+
+        def stays_inside(buffer: pickle.PickleBuffer) -> bool:
+            if buffer.raw().nbytes >= _LARGE:
+                large.append(buffer.raw())
+            return buffer.raw().nbytes < _LARGE
+
+        rest = pickle.dumps(shared, 5, buffer_callback=stays_inside)
         parts = [self._send(part) for part in (memoryview(rest), *large)]
         futures = [
             self._client.submit(_open, pickle.dumps((work, *it)), *parts, pure=False) for it in tasks.items()

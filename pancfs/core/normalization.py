@@ -99,7 +99,8 @@ def log_values(adata: AnnData, layer: str | None = None) -> tuple[np.ndarray, No
     if units == "counts":
         sizes = library_sizes(values, adata.obs_names)
         shares = _totals(values, axis=0) / sizes.sum()
-        return log_cpm(values, sizes), Normalization(units, pd.Series(shares, adata.var_names).sort_index())
+        by_name = np.argsort(adata.var_names.to_numpy(str), kind="stable")
+        return log_cpm(values, sizes), Normalization(units, pd.Series(shares, adata.var_names).iloc[by_name])
     if units == "linear":
         return _logged(values.copy("K")), Normalization(units)
     if units == "log" and "log1p" in adata.uns:

@@ -14,10 +14,11 @@ from pancfs.selectors.base import Selector
 from pancfs.survival.screen import score_test
 
 FEWEST_FOLDS = 3  # cv.glmnet's own limit
-#: A Cox path first takes this many steps of glmnet's usual size, and then at most this many more at a time.
-_STEP, _FIRST_STEPS, _FURTHER_STEPS = 0.01 ** (1 / 99), 49, 10
-#: It ends once the best lambda is followed by this many worse ones, or by a few if every fold agrees.
-_MANY_WORSE, _FEW_WORSE = 15, 5
+#: A Cox path first takes this many steps of glmnet's usual size.
+_STEP, _FIRST_STEPS = 0.01 ** (1 / 99), 49
+#: It ends once the best lambda is followed by many worse ones, or by a few if every fold agrees.
+_FEW_WORSE, _MANY_WORSE = 5, 15
+_AIM = 9  # worse ones: every fold mostly agrees by then, and each further step costs more than the last
 
 
 class LassoSelector(Selector):
@@ -86,11 +87,12 @@ def _cross_validate(x: np.ndarray, outcome: Outcome, folds: np.ndarray) -> tuple
         path = fit_path(x, outcome, down_to=down_to, start=start)
         fits = np.array([_held_out_fit(x, outcome, folds != fold, path) for fold in range(folds.max() + 1)])
         best = int(fits.sum(axis=0).argmax())
-        enough = _FEW_WORSE if (fits[:, -1] < fits[:, best]).all() else _MANY_WORSE
-        lacking = enough - (len(path.lambdas) - 1 - best)
-        if path.complete or lacking <= 0:
+        worse = len(path.lambdas) - 1 - best
+        agreed = (fits[:, -1] < fits[:, best]).all()
+        if path.complete or worse >= (_FEW_WORSE if agreed else _MANY_WORSE):
             return path, best
-        down_to, start = path.lambdas[-1] * _STEP ** min(lacking + 2, _FURTHER_STEPS), path.near
+        further = (_AIM if worse < _FEW_WORSE else _MANY_WORSE) - worse
+        down_to, start = path.lambdas[-1] * _STEP ** (further - 0.1), path.near  # clear of rounding
 
 
 def _held_out_fit(x: np.ndarray, outcome: Outcome, train: np.ndarray, whole: Path) -> np.ndarray:

@@ -95,3 +95,14 @@ def test_undetermined_models_do_not_converge(tied):
     assert score_test(constant, outcome) == 0
     fit = fit_cox(x[:, :2], outcome)
     assert (added_score_test(x[:, :2], x[:, :2], fit.coef, outcome) == 0).all()
+
+
+@given(st.integers(401, 600), st.integers(1, 5), st.integers(1, 3), st.integers(0, 99))
+def test_a_large_screen_equals_one_fit_for_each_gene(patients, genes, strata, seed):
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=(patients, genes))
+    time = np.ceil(10 * rng.exponential(np.exp(-x[:, 0])))
+    outcome = Survival.of(time, rng.random(patients) < 0.6, rng.integers(strata, size=patients))
+    fits = [fit_cox(gene, outcome) for gene in x.T]
+    expected = [(fit.coef[0], fit.se[0]) for fit in fits]
+    assert_allclose(screen_cox(x, outcome)[["coef", "se"]], expected, rtol=1e-6, atol=1e-7)

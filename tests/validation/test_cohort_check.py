@@ -5,6 +5,7 @@ import pytest
 import pancfs as pf
 from pancfs.core.cohort import unpack
 from pancfs.validation.cohort_check import shared_patients
+from pancfs.validation.profiles import principal_components, z_scores
 
 
 def real(data, name):
@@ -97,3 +98,10 @@ def test_real_cohorts_share_only_their_own_patients(data):
     found = set(shared_patients(unpack(tcga), unpack(renamed(again, "P"))))
     assert found <= truth
     assert len(found) > 0.9 * len(truth)
+
+
+def test_a_large_cohorts_components_are_those_of_the_exact_decomposition():
+    z = z_scores(simulated(patients=400).X)
+    scores, _ = principal_components(z)
+    exact = np.linalg.svd(z - z.mean(axis=0), compute_uv=False)[:10]
+    np.testing.assert_allclose(np.linalg.norm(scores, axis=0), exact, rtol=1e-3)

@@ -95,3 +95,11 @@ def test_no_gene_order_depends_on_the_columns(names):
     assert list(genes[arrange(genes, "name")]) == list(reference)
     assert list(genes[arrange(genes, "shuffled", 1)]) == list(reference[arrange(reference, "shuffled", 1)])
     assert list(genes[arrange(genes, order_from_var(var, "place"))]) == ["e5", "c3", "a1", "D4", "B2"]
+
+
+@given(st.sampled_from(BASES), st.integers(2, 70), st.integers(1, 4))
+def test_distortion_is_the_mean_square_that_smoothing_removes(basis, length, level):
+    x = np.random.default_rng(length).normal(8, 2, (3, length))
+    error = np.mean((x - approximation(x, basis, level)) ** 2)
+    found = distortion(x, basis, [level]).loc[level]
+    np.testing.assert_allclose(found, [np.sqrt(error), error / x.var(axis=1).mean()], atol=1e-9)

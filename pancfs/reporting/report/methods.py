@@ -22,7 +22,7 @@ _RANKED_BY = {
     "selection_layer": "how often their weight in a neural network's selection layer was among the largest",
     "wavelet_cnn": "a convolutional network trained on wavelet-smoothed profiles",
     "swt_cnn": "a one-block convolutional network trained on wavelet-smoothed profiles (SWT-CNN)",
-    "lasso": "LASSO (cv.glmnet, at lambda.min)",
+    "lasso": "LASSO (glmnet, cross-validated, at lambda.min)",
     "univariate": "a test of each gene alone",
     "gene_list": "their coefficients in a ridge Cox model of a given list",
 }
