@@ -3,6 +3,7 @@
 It imports neither pancfs nor NumPy. That is faster, and NumPy's C++ runtime may not be the one R needs.
 """
 
+import ctypes
 import math
 import os
 import pickle
@@ -36,6 +37,16 @@ def start_r() -> Any:
     return rinterface
 
 
+def memory_of(vector: Any, mode: str) -> memoryview:
+    """A numeric vector's bytes.
+
+    rpy2 3.5's own ``memoryview()`` drops a reference to None, which in time ends Python 3.11.
+    """
+    first = ctypes.c_char.from_buffer(vector.__array_interface__["data"])
+    size = len(vector) * (8 if mode == "double" else 4)
+    return memoryview((ctypes.c_char * size).from_address(ctypes.addressof(first))).cast("B")
+
+
 def to_r(r: Any, value: Any) -> Any:
     if value is None:
         return r.NULL
@@ -45,7 +56,7 @@ def to_r(r: Any, value: Any) -> Any:
     else:
         vector = r.baseenv["vector"](mode, float(math.prod(shape)))
         if cells:
-            vector.memoryview().cast("B")[:] = cells
+            memory_of(vector, mode)[:] = cells
     if len(shape) > 1:
         vector.do_slot_assign("dim", r.IntSexpVector(shape))
     return vector
@@ -60,7 +71,7 @@ def from_r(r: Any, value: Any) -> Any:
     shape = tuple(r.baseenv["dim"](value) or [len(value)])
     if mode == "character":
         return mode, shape, [text if isinstance(text, str) else None for text in value]
-    return mode, shape, bytearray(value.memoryview().tobytes("F") if len(value) else b"")
+    return mode, shape, bytearray(memory_of(value, mode) if len(value) else b"")
 
 
 def answer(r: Any, function: str, arguments: dict[str, Any]) -> dict[str, Any]:

@@ -173,3 +173,11 @@ def test_no_r_and_a_broken_rpy2_name_the_fix(monkeypatch, tmp_path):
             rbridge.require()
     rbridge.stop()
     assert rbridge.available()
+
+
+@pytest.mark.r
+def test_r_outlives_thousands_of_arrays():
+    child, given = r_process(), {f"a{number}": [number] for number in range(100)}
+    for _ in range(60):
+        assert rbridge.call("list", **given)["a99"] == [99]
+    assert r_process() == child
