@@ -12,7 +12,7 @@ pdf(NULL)
 set.seed(0)
 invisible(eval(parse(text = arguments[2])))
 times <- c()
-while (length(times) < 2 || (length(times) < 6 && sum(times[-1]) < 1)) {
+while (length(times) < 2 || (length(times) < 6 && sum(times[-1]) < 0.3)) {
   start <- Sys.time()
   suppressMessages(suppressWarnings(eval(parse(text = arguments[3]))))
   times <- c(times, as.double(Sys.time() - start, units = "secs"))

@@ -29,7 +29,7 @@ def close():
 x = load(data) if data else None
 exec(setup)
 times = []
-while len(times) < 2 or (len(times) < 6 and sum(times[1:]) < 1):
+while len(times) < 2 or (len(times) < 6 and sum(times[1:]) < 0.3):
     start = time.perf_counter()
     exec(code)
     times.append(time.perf_counter() - start)

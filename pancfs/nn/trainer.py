@@ -10,6 +10,7 @@ import numpy as np
 from pancfs.nn.backend import tf
 
 Tensors = dict[str, Any]
+_LEAST_LENT = 2**16  # bytes
 _ALIGNMENT = 64  # bytes; TensorFlow can use memory in place only if it starts at a multiple of this
 
 
@@ -48,12 +49,13 @@ def train(network: Network, data: Tensors, *, seed: int, epochs: int) -> dict[st
 
 
 def to_tensors(data: Tensors) -> Tensors:
-    """What ``zeros`` or ``pad`` made is lent to TensorFlow, not copied. So don't change it afterwards."""
+    """A large array from ``zeros`` or ``pad`` is lent to TensorFlow, not copied: don't change it later."""
     return {name: _tensor(value) for name, value in data.items()}
 
 
 def _tensor(value: Any) -> Any:
-    if isinstance(value, np.ndarray) and value.flags.carray and value.ctypes.data % _ALIGNMENT == 0:
+    large = isinstance(value, np.ndarray) and value.nbytes >= _LEAST_LENT
+    if large and value.flags.carray and value.ctypes.data % _ALIGNMENT == 0:
         return tf.experimental.dlpack.from_dlpack(value.__dlpack__())
     return tf.convert_to_tensor(value)
 

@@ -6,6 +6,7 @@ from pancfs.core.outcomes import Classes, Survival
 from pancfs.nn import trainer
 from pancfs.nn.backend import tf
 from pancfs.nn.losses import loss_inputs, negative_log_likelihood
+from pancfs.nn.trainer import pad, to_tensors
 from pancfs.survival.concordance import harrell_c
 
 
@@ -53,3 +54,10 @@ def test_folds_of_slightly_different_sizes_share_one_compilation():
         selector = pf.selectors.GatedSelector(epochs=n, members=1)
         selector.fit(random.normal(size=(n, p)), np.arange(n) % 2)
     assert trainer._compiled(selector.network_).experimental_get_tracing_count() == 1
+
+
+def test_a_large_padded_array_is_lent_and_not_copied():
+    lent, small = pad(np.ones((100, 200), np.float32), 128, 256), pad(np.ones(3, np.float32), 16)
+    tensors = to_tensors({"lent": lent, "small": small})
+    lent[0, 0] = small[0] = 7
+    assert (tensors["lent"].numpy()[0, 0], tensors["small"].numpy()[0]) == (7, 1)
