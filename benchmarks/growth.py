@@ -30,6 +30,8 @@ STEPS = {
     "`tl.validate` without LASSO": lambda adata: pf.tl.validate(adata, baselines=[]),
     "`tl.score`": pf.tl.score,
 }
+#: These take minutes on the two largest cohorts, and are left out there.
+SLOW = ("`tl.select` lasso", "`tl.validate` without LASSO")
 
 
 def warm(step, adata):
@@ -43,12 +45,19 @@ def growth():
     times = {}
     for size in sorted({size for pair in PAIRS for size in pair}):
         adata = pf.datasets.simulate(size[0], 0, size[1])
-        times[size] = {name: warm(step, adata) for name, step in STEPS.items()}
+        times[size] = {
+            name: warm(step, adata)
+            for name, step in STEPS.items()
+            if name not in SLOW or size in PAIRS[0] + PAIRS[2]
+        }
         print(size, times[size], file=sys.stderr)
     titles = [" → ".join(f"{n:,} × {p:,}" for n, p in pair) for pair in PAIRS]
     print("| |", " | ".join(titles), "|\n|" + "---|" * (1 + len(PAIRS)))
     for name in STEPS:
-        cells = [f"{times[b][name] / times[a][name]:.1f}× ({times[b][name]:.3g} s)" for a, b in PAIRS]
+        cells = [
+            f"{times[b][name] / times[a][name]:.1f}× ({times[b][name]:.3g} s)" if name in times[b] else ""
+            for a, b in PAIRS
+        ]
         print("|", " | ".join([name, *cells]), "|")
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class Peer(NamedTuple):
-    """A loop over genes runs on the first 1,000, and ``scale`` brings its time up to all of them."""
+    """A loop over genes runs on the first 1,000 or 2,000, and ``scale`` brings its time up to all of them."""
 
     language: str
     package: str
@@ -88,9 +88,10 @@ PEERS = {
         "r",
         "edgeR",
         f"{DESIGN}; library(edgeR)",
-        "y <- DGEList(v); y <- calcNormFactors(y[filterByExpr(y, design), ]); "
+        "y <- DGEList(v[1:2000, ]); y <- calcNormFactors(y[filterByExpr(y, design), ]); "
         "glmQLFTest(glmQLFit(estimateDisp(y, design, tagwise = FALSE), design))",
         "tissues",
+        "p / 2000",
     ),
     "limma goana": Peer(
         "r",
