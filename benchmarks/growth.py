@@ -8,6 +8,7 @@ import sys
 import time
 
 from common import measure, seconds
+from sklearn.model_selection import StratifiedShuffleSplit
 
 import pancfs as pf
 from pancfs.core.cohort import unpack
@@ -61,11 +62,12 @@ def growth():
         print("|", " | ".join([name, *cells]), "|")
 
 
-def validated(patients, baselines):
+def validated(patients, baselines, folds):
     adata = pf.datasets.simulate(patients, 0, 20_000)
     start = time.perf_counter()
     pf.tl.signature(adata)
-    pf.tl.validate(adata, baselines=baselines)
+    cv = StratifiedShuffleSplit(folds, test_size=0.2, random_state=0) if folds else None
+    pf.tl.validate(adata, baselines=baselines, cv=cv)
     print(f"{patients:,} × 20,000: signature and validation in {time.perf_counter() - start:.0f} s")
     print(pf.get.validation(adata).query("metric == 'c_index' and cohort == 'held-out'").round(4))
     signature = pf.get.signature(adata)
@@ -81,12 +83,13 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=["growth", "large"])
     parser.add_argument("--baselines", nargs="*", default=["lasso"], help="for the large cohorts")
+    parser.add_argument("--folds", type=int, help="fewer than the default 10, of the same size")
     parser.add_argument("--patients", type=int, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.part == "growth":
         growth()
     elif options.patients:
-        validated(options.patients, options.baselines)
+        validated(options.patients, options.baselines, options.folds)
     else:
         for patients in (2_000, 10_000):
             _, peak = measure([sys.executable, *sys.argv, "--patients", patients])

@@ -9,7 +9,7 @@ def markdown(cases, cells):
         if case.name not in cells:
             continue
         own = cells[case.name]
-        name = "`get`, all of " + case.data if case.name.startswith("get.") else _code(case.name)
+        name = _code(case.name)
         times = [
             _time(own.get(interface), kind) for interface in ("python", "r") for kind in ("cold", "warm")
         ]
@@ -20,6 +20,8 @@ def markdown(cases, cells):
 
 
 def _code(name):
+    if name.startswith("get."):
+        return f"`get`: {name.replace('get.', '')}"
     function = name.split()[0].rstrip(",:")
     return f"`{function}`{name.removeprefix(function)}"
 

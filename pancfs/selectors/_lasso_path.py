@@ -10,6 +10,7 @@ import numpy as np
 from scipy.special import log_softmax, softmax
 
 from pancfs import rbridge
+from pancfs.core.blocks import gather
 from pancfs.core.outcomes import Classes, Outcome, Survival
 from pancfs.core.progress import log
 from pancfs.core.scaling import standardize
@@ -17,6 +18,7 @@ from pancfs.survival.risk_sets import RiskSets
 
 LAMBDAS = 100  # glmnet's default
 _FIRST_GENES = 300
+_BLOCK_GENES = 2000  # scaled at a time, so that no fold copies the whole matrix
 _SPARE = 2  # a start for similar data holds this many genes for each that entered
 #: A gene's gradient over lambda. Above the first it fails, with room for rounding. Above the second it is
 #: likely to fail in the next fit, and is taken along.
@@ -51,22 +53,22 @@ class Path:
         return np.moveaxis(np.tensordot(own, shares, (1, 0)), 1, 2)
 
 
-def fit_path(x: np.ndarray, outcome: Outcome, *, down_to: float, start: np.ndarray) -> Path:
-    """glmnet's default path, until it passes the lambda ``down_to``. ``start`` guesses the genes."""
-    z = standardize(x)
-    pull = _gradients(z, outcome, null_output(outcome))[0]
-    step = (0.01 if len(x) < x.shape[1] else 1e-4) ** (1 / (LAMBDAS - 1))
+def fit_path(x: np.ndarray, rows: np.ndarray, outcome: Outcome, *, down_to: float, start: np.ndarray) -> Path:
+    """glmnet's default path on ``rows``, until it passes the lambda ``down_to``. ``start`` guesses genes."""
+    outcome = outcome[rows]
+    pull = _gradients(x, rows, outcome, _null_output(outcome))[0]
+    step = (0.01 if len(rows) < x.shape[1] else 1e-4) ** (1 / (LAMBDAS - 1))
     wanted = np.log(max(down_to, 1e-30) / max(pull.max(), 1e-30)) / np.log(step)
     count = int(np.clip(np.ceil(wanted - 1e-6) + 1, 5, LAMBDAS))
     genes = np.union1d(start, np.argsort(-pull, kind="stable")[:_FIRST_GENES])
     options = {"count": count, "ratio": step ** (count - 1), **_response(outcome)}
     while True:
-        fit = rbridge.call("lasso_path", x=x.take(genes, axis=1), **options)
+        fit = rbridge.call("lasso_path", x=gather(x, rows, genes), **options)
         for message in fit["warnings"]:
             log.debug("glmnet: %s", message)
         lambdas = fit["lambda"]
         parts = (lambdas, genes, fit["coef"], fit["intercept"].T)
-        gradients = _gradients(z, outcome, Path(*parts, genes, False).predict(x, lambdas))
+        gradients = _gradients(x, rows, outcome, Path(*parts, genes, False).predict(x, lambdas)[rows])
         excess = (gradients / lambdas[:, None]).max(axis=0)
         closest = np.argsort(-excess, kind="stable")
         others = np.setdiff1d(closest[: (excess > _NEAR).sum()], genes, assume_unique=True)
@@ -76,7 +78,7 @@ def fit_path(x: np.ndarray, outcome: Outcome, *, down_to: float, start: np.ndarr
         genes = np.union1d(genes, others[: len(genes)])
 
 
-def null_output(outcome: Outcome) -> np.ndarray:
+def _null_output(outcome: Outcome) -> np.ndarray:
     """Samples × 1 × outputs: what the model with no gene predicts."""
     if isinstance(outcome, Survival):
         return np.zeros((len(outcome), 1, 1))
@@ -85,7 +87,7 @@ def null_output(outcome: Outcome) -> np.ndarray:
 
 
 def first_lambda(x: np.ndarray, outcome: Outcome) -> float:
-    return float(_gradients(standardize(x), outcome, null_output(outcome)).max())
+    return float(_gradients(x, np.arange(len(x)), outcome, _null_output(outcome)).max())
 
 
 def log_likelihood(output: np.ndarray, outcome: Outcome) -> np.ndarray:
@@ -98,7 +100,7 @@ def log_likelihood(output: np.ndarray, outcome: Outcome) -> np.ndarray:
     return np.array([np.log(hazard[sets.event] / totals).sum() for hazard, totals, _ in hazards])
 
 
-def _gradients(z: np.ndarray, outcome: Outcome, output: np.ndarray) -> np.ndarray:
+def _gradients(x: np.ndarray, rows: np.ndarray, outcome: Outcome, output: np.ndarray) -> np.ndarray:
     """Lambdas × genes: the size of the mean log likelihood's gradient, the largest over the classes."""
     if isinstance(outcome, Classes):
         residuals = np.eye(len(outcome.names))[outcome.codes][:, None] - softmax(_logits(output), axis=2)
@@ -107,7 +109,9 @@ def _gradients(z: np.ndarray, outcome: Outcome, output: np.ndarray) -> np.ndarra
         sets, residuals = RiskSets(outcome, efron=False), np.empty(output.shape)
         for column, score in enumerate(output[sets.order, :, 0].T):
             residuals[sets.order, column, 0] = sets.event - sets.hazards(score)[2]
-    gradients = (residuals.reshape(len(z), -1).T / len(z)).astype(np.float32) @ z
+    weights = (residuals.reshape(len(rows), -1).T / len(rows)).astype(np.float32)
+    blocks = (x[rows, start : start + _BLOCK_GENES] for start in range(0, x.shape[1], _BLOCK_GENES))
+    gradients = np.hstack([weights @ standardize(block) for block in blocks])
     return np.abs(gradients, out=gradients).reshape(*output.shape[1:], -1).max(axis=1)
 
 

@@ -84,7 +84,7 @@ def _cross_validate(x: np.ndarray, outcome: Outcome, folds: np.ndarray) -> tuple
     down_to = first_lambda(x, outcome) * _STEP**_FIRST_STEPS if isinstance(outcome, Survival) else 0.0
     start = np.empty(0, int)
     while True:
-        path = fit_path(x, outcome, down_to=down_to, start=start)
+        path = fit_path(x, np.arange(len(x)), outcome, down_to=down_to, start=start)
         fits = np.array([_held_out_fit(x, outcome, folds != fold, path) for fold in range(folds.max() + 1)])
         best = int(fits.sum(axis=0).argmax())
         worse = len(path.lambdas) - 1 - best
@@ -98,7 +98,8 @@ def _cross_validate(x: np.ndarray, outcome: Outcome, folds: np.ndarray) -> tuple
 def _held_out_fit(x: np.ndarray, outcome: Outcome, train: np.ndarray, whole: Path) -> np.ndarray:
     """What the other samples add to the log likelihood of a path on ``train``, at ``whole``'s lambdas."""
     down_to = 0.0 if whole.complete else whole.lambdas[-1]
-    output = fit_path(x[train], outcome[train], down_to=down_to, start=whole.near).predict(x, whole.lambdas)
+    path = fit_path(x, np.flatnonzero(train), outcome, down_to=down_to, start=whole.near)
+    output = path.predict(x, whole.lambdas)
     return log_likelihood(output, outcome) - log_likelihood(output[train], outcome[train])
 
 
