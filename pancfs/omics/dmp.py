@@ -7,18 +7,16 @@ import pandas as pd
 from scipy.stats import false_discovery_control
 
 from pancfs import rbridge
+from pancfs.core.blocks import row_blocks
 from pancfs.core.errors import InputError, warn
 from pancfs.core.flow import Step
 from pancfs.omics.comparison import Comparison
 from pancfs.omics.probes import annotate, doubtful
 
-_BLOCK_CELLS = 200_000
-
 
 def _blocks(betas: np.ndarray, rows: np.ndarray) -> Iterator[np.ndarray]:
     """Copies of the chosen samples' values, a few probes at a time, so that the matrix is never copied."""
-    step = max(1, _BLOCK_CELLS // len(rows))
-    return (betas[:, start : start + step][rows] for start in range(0, betas.shape[1], step))
+    return (betas[:, probes][rows] for probes in row_blocks(betas.shape[1], len(rows)))
 
 
 def complete_samples(betas: np.ndarray, comparison: Comparison, most_missing: float) -> Comparison:

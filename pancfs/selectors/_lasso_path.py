@@ -4,21 +4,25 @@ A gene stays out at a lambda exactly when the likelihood's gradient in it is sma
 fits a working set, one matrix product checks every other gene, and the set grows until none fails.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import log_softmax, softmax
 
 from pancfs import rbridge
-from pancfs.core.blocks import gather
+from pancfs.core.blocks import gather, row_blocks
 from pancfs.core.outcomes import Classes, Outcome, Survival
 from pancfs.core.progress import log
-from pancfs.core.scaling import standardize
+from pancfs.core.scaling import moments
+from pancfs.survival.cox import martingale_residuals
 from pancfs.survival.risk_sets import RiskSets
 
 LAMBDAS = 100  # glmnet's default
+#: Each lambda over the one before. With no more genes than samples, glmnet's steps are twice as long.
+STEP = 0.01 ** (1 / (LAMBDAS - 1))
 _FIRST_GENES = 300
-_BLOCK_GENES = 2000  # scaled at a time, so that no fold copies the whole matrix
+_BLOCK_GENES = 2000  # centred at a time, so that no fold copies the whole matrix
 _SPARE = 2  # a start for similar data holds this many genes for each that entered
 #: A gene's gradient over lambda. Above the first it fails, with room for rounding. Above the second it is
 #: likely to fail in the next fit, and is taken along.
@@ -53,29 +57,55 @@ class Path:
         return np.moveaxis(np.tensordot(own, shares, (1, 0)), 1, 2)
 
 
-def fit_path(x: np.ndarray, rows: np.ndarray, outcome: Outcome, *, down_to: float, start: np.ndarray) -> Path:
-    """glmnet's default path on ``rows``, until it passes the lambda ``down_to``. ``start`` guesses genes."""
-    outcome = outcome[rows]
-    pull = _gradients(x, rows, outcome, _null_output(outcome))[0]
-    step = (0.01 if len(rows) < x.shape[1] else 1e-4) ** (1 / (LAMBDAS - 1))
-    wanted = np.log(max(down_to, 1e-30) / max(pull.max(), 1e-30)) / np.log(step)
-    count = int(np.clip(np.ceil(wanted - 1e-6) + 1, 5, LAMBDAS))
-    genes = np.union1d(start, np.argsort(-pull, kind="stable")[:_FIRST_GENES])
-    options = {"count": count, "ratio": step ** (count - 1), **_response(outcome)}
-    while True:
-        fit = rbridge.call("lasso_path", x=gather(x, rows, genes), **options)
-        for message in fit["warnings"]:
-            log.debug("glmnet: %s", message)
-        lambdas = fit["lambda"]
-        parts = (lambdas, genes, fit["coef"], fit["intercept"].T)
-        gradients = _gradients(x, rows, outcome, Path(*parts, genes, False).predict(x, lambdas)[rows])
-        excess = (gradients / lambdas[:, None]).max(axis=0)
-        closest = np.argsort(-excess, kind="stable")
-        others = np.setdiff1d(closest[: (excess > _NEAR).sum()], genes, assume_unique=True)
-        if not (excess[others] > _FAILS).any():
-            near = closest[: _SPARE * fit["coef"].any(axis=(1, 2)).sum()]
-            return Path(*parts, near, complete=count == LAMBDAS or len(lambdas) < count)
-        genes = np.union1d(genes, others[: len(genes)])
+class Lasso:
+    """Fits paths on some ``rows`` of a matrix, which it never copies whole."""
+
+    def __init__(self, x: np.ndarray, rows: np.ndarray, outcome: Outcome) -> None:
+        self._x, self._rows, self._everyone, self._outcome = x, rows, outcome, outcome[rows]
+        self._mean, self._sd = np.hstack([moments(block) for _, block in self._blocks()], dtype=x.dtype)
+        pull = self._gradients(_null_output(self._outcome))[0]
+        self._strongest = np.argsort(-pull, kind="stable")[:_FIRST_GENES]
+        self.first_lambda = float(pull.max())
+
+    def path(self, *, down_to: float, start: np.ndarray) -> Path:
+        """glmnet's default path, until it passes the lambda ``down_to``. ``start`` guesses its genes."""
+        x, rows = self._x, self._rows
+        step = STEP if len(rows) < x.shape[1] else STEP**2
+        wanted = np.log(max(down_to, 1e-30) / max(self.first_lambda, 1e-30)) / np.log(step)
+        count = int(np.clip(np.ceil(wanted - 1e-6) + 1, 5, LAMBDAS))
+        genes = np.union1d(start, self._strongest)
+        options = {"count": count, "ratio": step ** (count - 1), **_response(self._outcome)}
+        while True:
+            fit = rbridge.call("lasso_path", x=gather(x, rows, genes), **options)
+            for message in fit["warnings"]:
+                log.debug("glmnet: %s", message)
+            lambdas = fit["lambda"]
+            parts = (lambdas, genes, fit["coef"], fit["intercept"].T)
+            gradients = self._gradients(Path(*parts, genes, False).predict(x, lambdas)[rows])
+            excess = (gradients / lambdas[:, None]).max(axis=0)
+            closest = np.argsort(-excess, kind="stable")
+            others = np.setdiff1d(closest[: (excess > _NEAR).sum()], genes, assume_unique=True)
+            if not (excess[others] > _FAILS).any():
+                near = closest[: _SPARE * fit["coef"].any(axis=(1, 2)).sum()]
+                return Path(*parts, near, complete=count == LAMBDAS or len(lambdas) < count)
+            genes = np.union1d(genes, others[: len(genes)])
+
+    def held_out_fit(self, whole: Path) -> np.ndarray:
+        """What the other rows add to the log likelihood of these rows' path, at ``whole``'s lambdas."""
+        path = self.path(down_to=0.0 if whole.complete else whole.lambdas[-1], start=whole.near)
+        output = path.predict(self._x, whole.lambdas)
+        return _log_likelihood(output, self._everyone) - _log_likelihood(output[self._rows], self._outcome)
+
+    def _blocks(self) -> Iterator[tuple[slice, np.ndarray]]:
+        for genes in row_blocks(self._x.shape[1], len(self._rows), least=_BLOCK_GENES):
+            yield genes, self._x[self._rows, genes]
+
+    def _gradients(self, output: np.ndarray) -> np.ndarray:
+        """Lambdas × genes: the size of the mean log likelihood's gradient, the largest over the classes."""
+        weights = (_residuals(output, self._outcome).reshape(len(output), -1).T / len(output)).astype("f4")
+        centred = (np.subtract(block, self._mean[genes], out=block) for genes, block in self._blocks())
+        gradients = np.abs(np.hstack([weights @ block for block in centred]))
+        return gradients.reshape(*output.shape[1:], -1).max(axis=1) / self._sd
 
 
 def _null_output(outcome: Outcome) -> np.ndarray:
@@ -86,11 +116,7 @@ def _null_output(outcome: Outcome) -> np.ndarray:
     return np.tile(np.diff(logits) if len(logits) == 2 else logits, (len(outcome), 1, 1))
 
 
-def first_lambda(x: np.ndarray, outcome: Outcome) -> float:
-    return float(_gradients(x, np.arange(len(x)), outcome, _null_output(outcome)).max())
-
-
-def log_likelihood(output: np.ndarray, outcome: Outcome) -> np.ndarray:
+def _log_likelihood(output: np.ndarray, outcome: Outcome) -> np.ndarray:
     """For each lambda of ``output``, which is samples × lambdas × outputs. Cox's is Breslow's."""
     if isinstance(outcome, Classes):
         chances = log_softmax(_logits(output), axis=2)[np.arange(len(outcome)), :, outcome.codes]
@@ -100,19 +126,12 @@ def log_likelihood(output: np.ndarray, outcome: Outcome) -> np.ndarray:
     return np.array([np.log(hazard[sets.event] / totals).sum() for hazard, totals, _ in hazards])
 
 
-def _gradients(x: np.ndarray, rows: np.ndarray, outcome: Outcome, output: np.ndarray) -> np.ndarray:
-    """Lambdas × genes: the size of the mean log likelihood's gradient, the largest over the classes."""
-    if isinstance(outcome, Classes):
-        residuals = np.eye(len(outcome.names))[outcome.codes][:, None] - softmax(_logits(output), axis=2)
-        residuals = residuals[..., -output.shape[2] :]
-    else:
-        sets, residuals = RiskSets(outcome, efron=False), np.empty(output.shape)
-        for column, score in enumerate(output[sets.order, :, 0].T):
-            residuals[sets.order, column, 0] = sets.event - sets.hazards(score)[2]
-    weights = (residuals.reshape(len(rows), -1).T / len(rows)).astype(np.float32)
-    blocks = (x[rows, start : start + _BLOCK_GENES] for start in range(0, x.shape[1], _BLOCK_GENES))
-    gradients = np.hstack([weights @ standardize(block) for block in blocks])
-    return np.abs(gradients, out=gradients).reshape(*output.shape[1:], -1).max(axis=1)
+def _residuals(output: np.ndarray, outcome: Outcome) -> np.ndarray:
+    """The log likelihood's gradient in ``output``."""
+    if isinstance(outcome, Survival):
+        return martingale_residuals(output, outcome, efron=False)
+    residuals = np.eye(len(outcome.names))[outcome.codes][:, None] - softmax(_logits(output), axis=2)
+    return residuals[..., -output.shape[2] :]
 
 
 def _logits(output: np.ndarray) -> np.ndarray:

@@ -9,13 +9,13 @@ from pancfs.core.folds import deal
 from pancfs.core.outcomes import Classes, Outcome, Survival
 from pancfs.core.scaling import moments
 from pancfs.core.seeds import derive_seed
-from pancfs.selectors._lasso_path import Path, first_lambda, fit_path, log_likelihood
+from pancfs.selectors._lasso_path import STEP, Lasso, Path
 from pancfs.selectors.base import Selector
 from pancfs.survival.screen import score_test
 
 FEWEST_FOLDS = 3  # cv.glmnet's own limit
-#: A Cox path first takes this many steps of glmnet's usual size.
-_STEP, _FIRST_STEPS = 0.01 ** (1 / 99), 49
+#: A Cox path first takes this many steps, and goes on until unrelated genes enter at this many SEs.
+_FIRST_STEPS, _NOISE = 49, 2.0
 #: It ends once the best lambda is followed by many worse ones, or by a few if every fold agrees.
 _FEW_WORSE, _MANY_WORSE = 5, 15
 _AIM = 9  # worse ones: every fold mostly agrees by then, and each further step costs more than the last
@@ -81,26 +81,20 @@ class LassoSelector(Selector):
 
 def _cross_validate(x: np.ndarray, outcome: Outcome, folds: np.ndarray) -> tuple[Path, int]:
     """The path on all samples, and its best step. A Cox path's overfitted end is costly, and is left off."""
-    down_to = first_lambda(x, outcome) * _STEP**_FIRST_STEPS if isinstance(outcome, Survival) else 0.0
-    start = np.empty(0, int)
+    lasso, down_to, start = Lasso(x, np.arange(len(x)), outcome), 0.0, np.empty(0, int)
+    if isinstance(outcome, Survival):
+        down_to = min(lasso.first_lambda * STEP**_FIRST_STEPS, _NOISE * outcome.event.sum() ** 0.5 / len(x))
+    trained = [Lasso(x, np.flatnonzero(folds != fold), outcome) for fold in range(folds.max() + 1)]
     while True:
-        path = fit_path(x, np.arange(len(x)), outcome, down_to=down_to, start=start)
-        fits = np.array([_held_out_fit(x, outcome, folds != fold, path) for fold in range(folds.max() + 1)])
+        path = lasso.path(down_to=down_to, start=start)
+        fits = np.array([it.held_out_fit(path) for it in trained])
         best = int(fits.sum(axis=0).argmax())
         worse = len(path.lambdas) - 1 - best
         agreed = (fits[:, -1] < fits[:, best]).all()
         if path.complete or worse >= (_FEW_WORSE if agreed else _MANY_WORSE):
             return path, best
         further = (_AIM if worse < _FEW_WORSE else _MANY_WORSE) - worse
-        down_to, start = path.lambdas[-1] * _STEP ** (further - 0.1), path.near  # clear of rounding
-
-
-def _held_out_fit(x: np.ndarray, outcome: Outcome, train: np.ndarray, whole: Path) -> np.ndarray:
-    """What the other samples add to the log likelihood of a path on ``train``, at ``whole``'s lambdas."""
-    down_to = 0.0 if whole.complete else whole.lambdas[-1]
-    path = fit_path(x, np.flatnonzero(train), outcome, down_to=down_to, start=whole.near)
-    output = path.predict(x, whole.lambdas)
-    return log_likelihood(output, outcome) - log_likelihood(output[train], outcome[train])
+        down_to, start = path.lambdas[-1] * STEP ** (further - 0.1), path.near  # clear of rounding
 
 
 def _largest(coef: np.ndarray) -> np.ndarray:

@@ -118,9 +118,13 @@ def baseline_hazard(score: np.ndarray, outcome: Survival) -> tuple[np.ndarray, n
     return times, np.cumsum(np.bincount(position, 1 / totals)) * np.exp(-score.max())
 
 
-def martingale_residuals(score: np.ndarray, outcome: Survival) -> np.ndarray:
-    """Each patient's observed less expected events: the gradient of the likelihood in ``score``."""
-    sets = RiskSets(outcome)
-    residuals = np.empty(len(outcome))
-    residuals[sets.order] = sets.event - sets.hazards(np.asarray(score, dtype=np.float64)[sets.order])[2]
+def martingale_residuals(score: np.ndarray, outcome: Survival, *, efron: bool = True) -> np.ndarray:
+    """Each patient's observed less expected events: the gradient of the likelihood in ``score``.
+
+    Any further axes of ``score`` hold other models.
+    """
+    sets = RiskSets(outcome, efron=efron)
+    ordered = np.asarray(score, dtype=np.float64)[sets.order]
+    residuals = np.empty(ordered.shape)
+    residuals[sets.order] = np.apply_along_axis(lambda one: sets.event - sets.hazards(one)[2], 0, ordered)
     return residuals

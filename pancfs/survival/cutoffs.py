@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
+from pancfs.core.blocks import row_blocks
 from pancfs.core.outcomes import Survival
 from pancfs.core.progress import track
 from pancfs.survival.maxstat import corrected_pvalues, standard_deviations
@@ -94,10 +95,9 @@ def _scan(
     size = len(outcome)
     if size < 2 * min_group or not len(columns) or not len((test := _LogRank(outcome)).weight):
         return pd.DataFrame(columns=list(COLUMNS))
-    width = max(_BLOCK_VALUES // size, 16)
     blocks = [
-        _scan_block(np.ascontiguousarray(x[:, columns[start : start + width]].T), test, min_group)
-        for start in range(0, len(columns), width)
+        _scan_block(np.ascontiguousarray(x[:, columns[some]].T), test, min_group)
+        for some in row_blocks(len(columns), size, values=_BLOCK_VALUES, least=16)
     ]
     found = pd.DataFrame({name: np.concatenate([b[name] for b in blocks]) for name in blocks[0]}, columns)
     found = found[found["tried"] > 0]

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
+from pancfs.core.blocks import row_blocks
 from pancfs.core.outcomes import Survival
 from pancfs.survival.cox import NO_INFORMATION, likelihood, standardized
 from pancfs.survival.risk_sets import RiskSets
@@ -74,9 +75,9 @@ def _blocks(
     x: np.ndarray, sets: RiskSets, only: np.ndarray | None = None
 ) -> Iterator[tuple[slice | np.ndarray, np.ndarray]]:
     """Float64 copies of a few columns, in the order of ``sets``, shifted so that a constant is exactly 0."""
-    width = max(_BLOCK_VALUES // max(len(x), 1), _LEAST_BLOCK_GENES)
-    for start in range(0, x.shape[1] if only is None else len(only), width):
-        columns = slice(start, start + width) if only is None else only[start : start + width]
+    genes = x.shape[1] if only is None else len(only)
+    for some in row_blocks(genes, len(x), values=_BLOCK_VALUES, least=_LEAST_BLOCK_GENES):
+        columns = some if only is None else only[some]
         block = x[:, columns][sets.order].astype(np.float64, copy=False)
         block -= block[:1].copy()
         yield columns, block

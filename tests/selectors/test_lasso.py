@@ -50,13 +50,14 @@ def test_coefficients_equal_a_direct_cv_glmnet(rscript, tmp_path):
 
 
 @pytest.mark.r
-@pytest.mark.parametrize("effect", [1, 6])
-def test_the_shortened_cox_path_chooses_as_the_whole_one_does(rscript, tmp_path, effect):
-    x, time, event, _ = simulated(n=60, p=80, effect=effect)
+@pytest.mark.parametrize(("n", "p", "effect"), [(60, 80, 1), (60, 80, 6), (2000, 60, 1)])
+def test_the_shortened_cox_path_chooses_as_the_whole_one_does(rscript, tmp_path, n, p, effect):
+    x, time, event, _ = simulated(n, p, effect)
     outcome = Survival.of(time, event)
-    np.savetxt(tmp_path / "x.txt", np.c_[time, event, lasso_folds(outcome, np.arange(60), 4, 0) + 1, x])
+    # Events go half a day earlier in R, as glmnet 4 drops the censored from a late tie.
+    np.savetxt(tmp_path / "x.txt", np.c_[time, event, lasso_folds(outcome, np.arange(n), 4, 0) + 1, x])
     printed = rscript("""
-        library(glmnet); d <- as.matrix(read.table("x.txt")); y <- survival::Surv(d[, 1], d[, 2])
+        library(glmnet); d <- as.matrix(read.table("x.txt")); y <- survival::Surv(d[, 1] - d[, 2] / 2, d[, 2])
         fit <- cv.glmnet(d[, -(1:3)], y, family = "cox", foldid = d[, 3], cox.ties = "breslow")
         cat(format(as.numeric(coef(fit, s = "lambda.min")), digits = 15))
     """)

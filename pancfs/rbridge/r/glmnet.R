@@ -21,7 +21,7 @@ cox_path <- function(path, time, event, strata) {
   if ("cox.ties" %in% names(formals(glmnet::glmnet))) {
     return(path(y, cox.ties = "breslow"))
   }
-  # glmnet 4 fits strata in plain R, a thousand times as slowly. Its compiled code gives the same likelihood
+  # glmnet 4 fits strata in plain R, which is very slow. Its compiled code gives the same likelihood
   # if each stratum comes after the last in time, with a hazard too small to count in the earlier risk sets.
   gap <- min(25, 320 / max(strata)) # more in all would overflow
   if (gap < 15 || all(strata == 0)) {
