@@ -74,10 +74,11 @@ def r_analyse(name: str, adata: AnnData, options: dict[str, Any]) -> dict[str, A
     """Run a ``pp`` or ``tl`` function, and fetch what it stored."""
     function = attrgetter(name)(pf)
     if name == "run":
-        return r_result(function(adata, **options), "validation")
+        adata = function(adata, **options)
+        return r_result(adata, "validation") | {"cohort": adata}
     function(adata, **options)
     usual = _default(function, "key_added")
-    return r_result(adata, options.get("key_added", usual)) if usual else {"cohort": adata}
+    return (r_result(adata, options.get("key_added", usual)) if usual else {}) | {"cohort": adata}
 
 
 def r_result(adata: AnnData, key: str) -> dict[str, Any]:
@@ -90,7 +91,7 @@ def r_result(adata: AnnData, key: str) -> dict[str, Any]:
         parts["signature"] = r_signature(adata.uns[parts["params"]["signature_key"]]["json"])["signature"]
     elif "table" not in parts:
         parts["table"] = adata.obs[[it for it in adata.obs if it == key or it.startswith(f"{key}_")]]
-    return parts | {"key": key, "cohort": adata}
+    return parts | {"key": key}
 
 
 def r_signature(json: str | None = None, path: str | None = None) -> dict[str, Any]:
@@ -135,7 +136,7 @@ def r_plot(name: str, adata: AnnData, keys: dict[str, str], options: dict[str, A
     key = keys.get("deg", keys.get("dmp")) if usual is None else keys.get(usual)
     plt.switch_backend("agg")  # R owns the screen
     figure = function(adata, **({"key": key} if key else {}) | options).figure
-    figure.savefig(image, format="png", dpi=300, bbox_inches="tight")
+    figure.savefig(image, format="png", dpi=300, bbox_inches="tight", pil_kwargs={"compress_level": 0})
     plt.close(figure)
     return bytearray(image.getvalue())
 

@@ -7,7 +7,7 @@ A cohort is its two tables, its dense float32 ``matrices`` as bare bytes, and th
 The matrices are nearly all of its size, so one that a call leaves as it was is not sent back.
 """
 
-import io
+from collections import UserDict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -21,6 +21,19 @@ import pancfs as pf
 from pancfs.core.errors import InputError
 
 _X = "/"  # the name of X among the matrices, which no layer of an h5ad file can have
+
+
+class _Results(UserDict[str, Any]):
+    """A cohort's ``uns``, each result read when first used. A call needs few, and the rest go back unread."""
+
+    def __getitem__(self, key: str) -> Any:
+        if isinstance(self.data[key], h5py.HLObject):
+            self.data[key] = anndata.io.read_elem(self.data[key])
+        return self.data[key]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A deep copy is a plain dict."""
+        return dict, (dict(self),)
 
 
 def decode(node: Any) -> Any:
@@ -60,8 +73,10 @@ def _doubles(node: dict[str, Any]) -> np.ndarray:
 
 def _cohort(node: dict[str, Any]) -> AnnData:
     """The stored AnnData, under the two tables as the R user has since edited or shortened them."""
-    with h5py.File(io.BytesIO(node["state"])) as file:
-        adata = anndata.io.read_elem(file["cohort"])
+    file = h5py.File.in_memory(node["state"])  # a copy, which closes with the last result that needs it
+    file.move("cohort/uns", "uns")
+    adata = anndata.io.read_elem(file["cohort"])
+    adata.uns = _Results(file["uns"].items())
     for name, cells in zip(node["names"], node["matrices"], strict=True):
         matrix = np.frombuffer(cells, np.float32).reshape(adata.shape)
         matrix.flags.writeable = False  # so that the same memory means the same values
@@ -89,7 +104,8 @@ def encode(value: Any, lent: Sequence[bytearray] = ()) -> Any:
     if isinstance(value, AnnData):
         return _encode_cohort(value, lent)
     if isinstance(value, pd.DataFrame):
-        rows = None if isinstance(value.index, pd.RangeIndex) else _vector(value.index.astype(str))
+        numbered = isinstance(value.index, pd.RangeIndex) or value.index.equals(pd.RangeIndex(len(value)))
+        rows = None if numbered else _vector(value.index.astype(str))
         columns = [_vector(column) for _, column in value.items()]
         names = list(map(str, value.columns))
         return {"type": "frame", "columns": columns, "names": names, "rows": rows, "length": len(value)}
@@ -110,19 +126,20 @@ def _encode_cohort(adata: AnnData, lent: Sequence[bytearray]) -> dict[str, Any]:
     rest = {_X: adata.X} | {name: it for name, it in adata.layers.items() if name is not None}
     names = [name for name, it in rest.items() if isinstance(it, np.ndarray) and it.dtype == np.float32]
     matrices = [_encode_matrix(rest.pop(name), lent) for name in names]
-    with h5py.File(state := io.BytesIO(), "w") as file:
+    results = adata.uns.data if isinstance(adata.uns, _Results) else adata.uns
+    with h5py.File.in_memory() as file, anndata.settings.override(allow_write_nullable_strings=True):
         bare = {name: getattr(adata, name)[[]] for name in ("obs", "var")}  # R keeps the columns
-        parts = {name: dict(getattr(adata, name)) for name in ("uns", "obsm", "varm", "obsp", "varp")}
-        with anndata.settings.override(allow_write_nullable_strings=True):
-            anndata.io.write_elem(file, "cohort", AnnData(rest.pop(_X, None), layers=rest, **bare, **parts))
+        parts = {name: dict(getattr(adata, name)) for name in ("obsm", "varm", "obsp", "varp")}
+        anndata.io.write_elem(file, "cohort", AnnData(rest.pop(_X, None), layers=rest, **bare, **parts))
+        for key, result in results.items():
+            if isinstance(result, h5py.HLObject):
+                file["cohort/uns"].copy(result, key)
+            else:
+                anndata.io.write_elem(file["cohort/uns"], key, result)
+        file.flush()
+        state = bytearray(file.id.get_file_image())
     tables = {"samples": encode(adata.obs), "genes": encode(adata.var)}
-    return {
-        "type": "cohort",
-        "state": bytearray(state.getbuffer()),
-        "matrices": matrices,
-        "names": names,
-        **tables,
-    }
+    return {"type": "cohort", "state": state, "matrices": matrices, "names": names, **tables}
 
 
 def _encode_matrix(matrix: np.ndarray, lent: Sequence[bytearray]) -> int | bytearray:

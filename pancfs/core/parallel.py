@@ -84,8 +84,13 @@ def spread(
     if results:
         log.info("%s: %d of %d were finished before.", description, len(results), len(tasks))
     todo = {number: task for number, task in enumerate(tasks) if number not in results}
-    run = _on_cluster if plan.cluster is not None else _in_processes if plan.n_jobs != 1 else _here
-    for number, result in track(run(function, shared, todo, plan) if todo else (), len(todo), description):
+    if not todo or (plan.cluster is None and plan.n_jobs == 1):
+        finished = _here(function, shared, todo)
+    elif plan.cluster is None:
+        finished = _in_processes(function, shared, todo, plan.n_jobs)
+    else:
+        finished = plan.cluster.run(partial(_work, function, threads=1), shared, todo)
+    for number, result in track(finished, len(todo), description):
         results[number] = result
         if files:
             with atomic_file(files[number], overwrite=True) as draft:
@@ -93,7 +98,7 @@ def spread(
     return [results[number] for number in range(len(tasks))]
 
 
-def _here(function: Callable, shared: Any, tasks: dict[int, Any], plan: _Plan) -> Iterator[tuple[int, Any]]:
+def _here(function: Callable, shared: Any, tasks: dict[int, Any]) -> Iterator[tuple[int, Any]]:
     for number, task in tasks.items():
         token = _plan.set(_SERIAL)
         try:
@@ -104,13 +109,13 @@ def _here(function: Callable, shared: Any, tasks: dict[int, Any], plan: _Plan) -
 
 
 def _in_processes(
-    function: Callable, shared: Any, tasks: dict[int, Any], plan: _Plan
+    function: Callable, shared: Any, tasks: dict[int, Any], n_jobs: int
 ) -> Iterator[tuple[int, Any]]:
     """joblib writes large arrays to shared memory once, and its workers map them."""
-    threads = max(1, joblib.cpu_count() // joblib.effective_n_jobs(plan.n_jobs))
+    threads = max(1, joblib.cpu_count() // joblib.effective_n_jobs(n_jobs))
     left = dict(tasks)
     for _ in range(_ATTEMPTS):
-        parallel = joblib.Parallel(plan.n_jobs, backend="loky", return_as="generator_unordered", batch_size=1)
+        parallel = joblib.Parallel(n_jobs, backend="loky", return_as="generator_unordered", batch_size=1)
         calls = [joblib.delayed(_work)(function, shared, *item, threads) for item in left.items()]
         try:
             for number, result in parallel(calls):
@@ -120,12 +125,6 @@ def _in_processes(
         except BrokenProcessPool:
             log.warning("A worker process died, with %d of %d tasks unfinished.", len(left), len(tasks))
     raise PancfsError(f"Workers died {_ATTEMPTS} times, perhaps short of memory. Use fewer jobs.")
-
-
-def _on_cluster(
-    function: Callable, shared: Any, tasks: dict[int, Any], plan: _Plan
-) -> Iterator[tuple[int, Any]]:
-    return plan.cluster.run(partial(_work, function, threads=1), shared, tasks)
 
 
 def _work(function: Callable, shared: Any, number: int, task: Any, threads: int) -> tuple[int, Any]:

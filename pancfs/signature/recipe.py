@@ -195,8 +195,9 @@ def _inner_scores(shared: tuple[Recipe, Cohort], fold: Fold) -> dict[int, np.nda
     """The test patients' standardised risk at each size of the path, and at the recipe's own under 0."""
     recipe, cohort = shared
     fitted = recipe.for_fold("inner", fold.number).fit(cohort[fold.train])
+    tested = cohort[fold.test]
     return {
-        size: model.standardized(model.risk(cohort[fold.test].of_genes(model.genes)))
+        size: model.standardized(model.risk(tested.of_genes(model.genes)))
         for size, model in {0: fitted.model_, **fitted.path_}.items()
     }
 

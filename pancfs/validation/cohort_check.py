@@ -44,7 +44,7 @@ def check_cohort(cohort: Cohort, n_genes: int = 10) -> CohortCheck:
     x = usable_genes(cohort)[1]
     x = x.take(variable_genes(x), axis=1)
     z = z_scores(x)
-    scores, _ = principal_components(z)
+    scores = np.multiply(*principal_components(z))
     names = cohort.obs.index
     findings = [_events(cohort, n_genes)]
     if len(cohort) < FEWEST_SAMPLES or x.shape[1] < FEWEST_GENES:

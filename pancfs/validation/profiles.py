@@ -8,6 +8,7 @@ MOST_GENES = 2000
 FEWEST_GENES = 200  # with fewer, unrelated samples can look alike
 _CLIP = 4.0
 _COMPONENTS = 10
+_MOST_SAMPLES_FOR_ALL_PAIRS = 600  # up to here exact components are faster than sampled ones
 _BANDS, _BITS, _WINDOW = 48, 16, 2
 _SAME_OVERALL, _SAME_IN_DETAIL = 0.85, 0.8
 
@@ -27,16 +28,15 @@ def z_scores(x: np.ndarray, reference: np.ndarray | None = None) -> np.ndarray:
 
 
 def principal_components(z: np.ndarray, count: int = _COMPONENTS) -> tuple[np.ndarray, np.ndarray]:
-    """The samples' scores on the first components, and the components' loadings."""
+    """The samples on the first components, each of length 1, and the sizes that turn those into scores."""
     centred = z - z.mean(axis=0)
-    if min(z.shape) > 300:
+    if len(z) > _MOST_SAMPLES_FOR_ALL_PAIRS:
         from sklearn.utils.extmath import randomized_svd
 
-        left, sizes, loadings = randomized_svd(centred, count, n_oversamples=20, random_state=0)
-    else:
-        left, sizes, loadings = np.linalg.svd(centred, full_matrices=False)
-    first = np.argsort(-sizes)[:count]
-    return left[:, first] * sizes[first], loadings[first]
+        return randomized_svd(centred, count, n_oversamples=20, random_state=0)[:2]
+    squares, directions = np.linalg.eigh(centred @ centred.T)
+    first = np.argsort(-squares)[: min(count, z.shape[1])]
+    return directions[:, first], np.sqrt(np.maximum(squares[first], 0))
 
 
 def twins(z: np.ndarray) -> np.ndarray:
@@ -46,8 +46,8 @@ def twins(z: np.ndarray) -> np.ndarray:
     """
     detail = z - z.mean(axis=0)
     if count := min(_COMPONENTS, len(z) // 10):
-        scores, loadings = principal_components(z, count)
-        detail -= scores @ loadings
+        main, _ = principal_components(z, count)
+        detail -= main @ (main.T @ detail)
     detail = _unit(detail)
     pairs = _candidates(detail)
     pairs = pairs[_cosines(detail, pairs) > _SAME_IN_DETAIL]

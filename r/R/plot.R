@@ -35,7 +35,7 @@ plot.pf_result <- function(x, y = NULL, ...) {
   on.exit(graphics::par(before))
   graphics::plot.new()
   graphics::plot.window(c(0, ncol(image)), c(0, nrow(image)), xaxs = "i", yaxs = "i", asp = 1)
-  graphics::rasterImage(image, 0, 0, ncol(image), nrow(image))
+  graphics::rasterImage(png::readPNG(bytes, native = TRUE), 0, 0, ncol(image), nrow(image))
   invisible(image)
 }
 

@@ -37,7 +37,8 @@ kind_of <- function(x) sub("^pf_", "", class(x)[1])
 #' @rdname pf_result
 #' @export
 pf_get <- function(x, key) {
-  value <- python_call("result", list(adata = as_cohort(x), key = key))
+  cohort <- as_cohort(x)
+  value <- c(python_call("result", list(adata = cohort, key = key)), list(cohort = cohort))
   result(value, c(names(usual_keys)[usual_keys == key], key)[1])
 }
 

@@ -102,6 +102,6 @@ def test_real_cohorts_share_only_their_own_patients(data):
 
 def test_a_large_cohorts_components_are_those_of_the_exact_decomposition():
     z = z_scores(simulated(patients=400).X)
-    scores, _ = principal_components(z)
+    scores = np.multiply(*principal_components(z))
     exact = np.linalg.svd(z - z.mean(axis=0), compute_uv=False)[:10]
     np.testing.assert_allclose(np.linalg.norm(scores, axis=0), exact, rtol=1e-3)

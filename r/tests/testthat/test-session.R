@@ -94,6 +94,17 @@ test_that("a call that changes no value shares the cohort's matrix, and one that
   expect_identical(as.matrix(cohort), counts)
 })
 
+test_that("results that a call does not use pass through it whole, also when samples are dropped", {
+  later <- quiet(pf_cohort_check(quiet(pf_label_survival(fit))))
+  parts <- c("table", "signature", "ranking", "flow")
+  expect_identical(pf_get(later, "signature")[parts], fit[parts])
+  fewer <- quiet(pf_normalize(later$cohort[, -1]))
+  expect_identical(pf_get(fewer, "cohort_check")$table, later$table)
+  expect_identical(pf_get(fewer, "signature")$cohort, fewer)
+  pf_save_h5ad(later, file <- tempfile(fileext = ".h5ad"))
+  expect_identical(pf_get(quiet(pf_read(file)), "signature")$ranking, fit$ranking)
+})
+
 test_that("a cohort saved by 0.1.0, with its values in $state, still opens", {
   files <- c(tempfile(fileext = ".h5ad"), tempfile())
   pf_save_h5ad(fit, files[1])
