@@ -22,8 +22,7 @@ from functions.table import markdown
 
 HERE = Path(__file__).parent.absolute()
 SIZES = {12: 11_000, 178: 20_000, 1780: 20_000}
-#: In seconds. A longer call is not repeated; and one that is longer still is made from Python alone.
-LONGEST_REPEATED, LONGEST_ELSEWHERE = 25, 100
+LONGEST_REPEATED = 25  # seconds
 LONGEST, LONGEST_PEER = 400, 60  # a process is stopped then
 
 
@@ -44,9 +43,6 @@ class Bench:
             cell = self.cells.setdefault(name, {})[interface] = measure(*arguments)
             self.file.write_text(json.dumps(self.cells, indent=1))
             print(self.n, name, interface, cell, file=sys.stderr)
-
-    def first_call(self, case):
-        return self.cells.get(case.name, {}).get("python", {}).get("first", 0)
 
     def call(self, language, data, code, keeps="", setup="", limit=LONGEST):
         """``cold`` runs from the start of the process to the end of the first call."""
@@ -126,8 +122,6 @@ def main():
                     for name in {name.removeprefix("10 × ") for name in case.peers} - timed:
                         bench.fill(name, "peer", afresh, bench.peer, PEERS[name])
                         timed.add(name)
-                elif interface != "python" and bench.first_call(case) > LONGEST_ELSEWHERE:
-                    continue
                 elif interface == "shell" and case.shell:
                     bench.fill(case.name, interface, afresh, bench.shell, case.shell)
                 elif code := getattr(case, interface):

@@ -6,6 +6,7 @@ All cohorts are simulated. Times are warm: the least of up to five calls. A call
 import argparse
 import sys
 import time
+from functools import partial
 
 from common import measure, seconds
 from sklearn.model_selection import StratifiedShuffleSplit
@@ -27,12 +28,17 @@ STEPS = {
     "`tl.select` univariate": lambda adata: pf.tl.select(adata, method="univariate"),
     "`tl.select` lasso": lambda adata: pf.tl.select(adata, method="lasso"),
     "`tl.select` gated": pf.tl.select,
+    "`tl.select` selection_layer, 1 × 10 epochs": partial(
+        pf.tl.select, method="selection_layer", groupby="sex", trials=1, epochs=10
+    ),
+    "`tl.select` wavelet_cnn, 2 × 10 epochs": partial(
+        pf.tl.select, method="wavelet_cnn", repeats=2, epochs=10
+    ),
+    "`tl.select` swt_cnn, 2 × 10 epochs": partial(pf.tl.select, method="swt_cnn", repeats=2, epochs=10),
     "`tl.signature`": pf.tl.signature,
     "`tl.validate` without LASSO": lambda adata: pf.tl.validate(adata, baselines=[]),
     "`tl.score`": pf.tl.score,
 }
-#: These take minutes on the two largest cohorts, and are left out there.
-SLOW = ("`tl.select` lasso", "`tl.validate` without LASSO")
 
 
 def warm(step, adata):
@@ -46,19 +52,12 @@ def growth():
     times = {}
     for size in sorted({size for pair in PAIRS for size in pair}):
         adata = pf.datasets.simulate(size[0], 0, size[1])
-        times[size] = {
-            name: warm(step, adata)
-            for name, step in STEPS.items()
-            if name not in SLOW or size in PAIRS[0] + PAIRS[2]
-        }
+        times[size] = {name: warm(step, adata) for name, step in STEPS.items()}
         print(size, times[size], file=sys.stderr)
     titles = [" → ".join(f"{n:,} × {p:,}" for n, p in pair) for pair in PAIRS]
     print("| |", " | ".join(titles), "|\n|" + "---|" * (1 + len(PAIRS)))
     for name in STEPS:
-        cells = [
-            f"{times[b][name] / times[a][name]:.1f}× ({times[b][name]:.3g} s)" if name in times[b] else ""
-            for a, b in PAIRS
-        ]
+        cells = [f"{times[b][name] / times[a][name]:.1f}× ({times[b][name]:.3g} s)" for a, b in PAIRS]
         print("|", " | ".join([name, *cells]), "|")
 
 

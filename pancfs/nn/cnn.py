@@ -8,7 +8,7 @@ import numpy as np
 from pancfs.nn import convolution
 from pancfs.nn.backend import tf
 from pancfs.nn.convolution import SHRINK, WIDTH, store
-from pancfs.nn.trainer import Network, Tensors, pad, padded_size, to_tensors, train
+from pancfs.nn.trainer import Network, Tensors, pad, padded_size, to_tensors, train, zeros
 
 BATCH, DROPOUT = 80, 0.6
 RATE, RHO, EPSILON = 1e-3, 0.9, 1e-7  # RMSprop, at Keras's defaults
@@ -34,11 +34,13 @@ class Cnn(Network):
         """What all repeats share, for float32 samples × genes. Training samples have the label 0 or 1."""
         samples, used = padded_size(len(x)), self.positions(x.shape[1])
         positions, inner = self.positions(padded_size(x.shape[1])), SHRINK ** (self.blocks - 1)
-        spans = pad(convolution.windows(x, used * inner), samples, positions * inner)
         margin = self.blocks - 1  # the second convolution's padding
+        windows = convolution.windows(x, used * inner)
+        spans = zeros((samples, positions * inner + 2 * margin, windows.shape[2]))
+        spans[: len(x), margin : margin + used * inner] = windows
         return to_tensors(
             {
-                "spans": np.pad(spans, ((0, 0), (margin, margin), (0, 0))),
+                "spans": spans,
                 "targets": pad(np.eye(2, dtype=np.float32)[labels], samples),
                 "used": pad(np.ones((used, 1), np.float32), positions),
             }
@@ -88,8 +90,8 @@ class Cnn(Network):
                     tf.add, totals, self._gradients(weights, data, rows, keep)
                 )
 
-            zeros = tf.nest.map_structure(tf.zeros_like, weights)
-            _, totals = tf.while_loop(lambda at, _: at < stop, chunk, (first, zeros))
+            nothing = tf.nest.map_structure(tf.zeros_like, weights)
+            _, totals = tf.while_loop(lambda at, _: at < stop, chunk, (first, nothing))
             totals["dense"] *= data["used"]
             return stop, _rmsprop(state, totals, tf.cast(stop - first, tf.float32))
 

@@ -67,7 +67,8 @@ class SwtCnnSelector(Selector):
         signal /= np.where(lengths > 0, lengths, 1)
         best = repeats.best(signal)
         self.details_.update(repeats.details(best))
-        per_sample = np.linalg.pinv(best.pooled.astype(np.float64), rtol=1e-6).mean(axis=0)
+        mean = np.full(best.pooled.shape[1], 1 / best.pooled.shape[1])
+        per_sample = np.linalg.lstsq(best.pooled.T, mean, rcond=1e-6)[0]  # P⁺'s row mean, without forming P⁺
         position = np.argsort(order)
         return pd.DataFrame(
             {
