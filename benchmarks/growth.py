@@ -9,7 +9,6 @@ import time
 from functools import partial
 
 from common import measure, seconds
-from sklearn.model_selection import StratifiedShuffleSplit
 
 import pancfs as pf
 from pancfs.core.cohort import unpack
@@ -61,12 +60,11 @@ def growth():
         print("|", " | ".join([name, *cells]), "|")
 
 
-def validated(patients, baselines, folds):
+def validated(patients):
     adata = pf.datasets.simulate(patients, 0, 20_000)
     start = time.perf_counter()
     pf.tl.signature(adata)
-    cv = StratifiedShuffleSplit(folds, test_size=0.2, random_state=0) if folds else None
-    pf.tl.validate(adata, baselines=baselines, cv=cv)
+    pf.tl.validate(adata)
     print(f"{patients:,} × 20,000: signature and validation in {time.perf_counter() - start:.0f} s")
     print(pf.get.validation(adata).query("metric == 'c_index' and cohort == 'held-out'").round(4))
     signature = pf.get.signature(adata)
@@ -81,15 +79,16 @@ def validated(patients, baselines, folds):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=["growth", "large"])
-    parser.add_argument("--baselines", nargs="*", default=["lasso"], help="for the large cohorts")
-    parser.add_argument("--folds", type=int, help="fewer than the default 10, of the same size")
-    parser.add_argument("--patients", type=int, help=argparse.SUPPRESS)
+    parser.add_argument(
+        "--patients", nargs="+", type=int, default=[2_000, 10_000], help="of the large cohorts"
+    )
+    parser.add_argument("--child", type=int, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.part == "growth":
         growth()
-    elif options.patients:
-        validated(options.patients, options.baselines, options.folds)
+    elif options.child:
+        validated(options.child)
     else:
-        for patients in (2_000, 10_000):
-            _, peak = measure([sys.executable, *sys.argv, "--patients", patients])
+        for patients in options.patients:
+            _, peak = measure([sys.executable, __file__, "large", "--child", patients])
             print(f"Peak memory, R included: {peak:.2f} GB", flush=True)

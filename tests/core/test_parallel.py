@@ -17,6 +17,7 @@ from pancfs.core.parallel import spread
 
 OPTIONS = {"baselines": ["univariate"], "calibration": False, "n_random": 4, "copy": True}
 TRIALS = {"method": "selection_layer", "groupby": "sex", "trials": 20, "epochs": 3, "hidden": 8, "copy": True}
+LOOPBACK = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50, "threads_per_worker": 1}
 
 
 def results(adata, **where):
@@ -36,8 +37,7 @@ def alone(_small):
 
 @pytest.fixture(scope="module")
 def client():
-    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
-    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster, Client(cluster) as client:
+    with LocalCluster(n_workers=2, **LOOPBACK) as cluster, Client(cluster) as client:
         yield client
 
 
@@ -97,6 +97,15 @@ def test_a_killed_process_is_replaced_but_not_for_ever(tmp_path):
         assert (tmp_path / "killed").exists()
         with pytest.raises(pf.PancfsError, match="fewer jobs"):
             spread(square, None, range(6), "")
+
+
+def test_a_cluster_that_loses_every_worker_ends_with_an_error():
+    def die(shared, task):
+        os.kill(os.getpid(), signal.SIGKILL)
+
+    with LocalCluster(n_workers=1, **LOOPBACK) as cluster, Client(cluster) as client:
+        with pf.workers(client=client), pytest.raises(pf.PancfsError, match="lost all the workers"):
+            spread(die, np.zeros(3), range(2), "")
 
 
 def test_a_log_file_gets_the_time_left(monkeypatch, caplog):
