@@ -100,12 +100,10 @@ def test_a_killed_process_is_replaced_but_not_for_ever(tmp_path):
 
 
 def test_a_cluster_that_loses_every_worker_ends_with_an_error():
-    def die(shared, task):
-        os.kill(os.getpid(), signal.SIGKILL)
-
     with LocalCluster(n_workers=1, **LOOPBACK) as cluster, Client(cluster) as client:
+        [worker] = client.run(os.getpid).values()
         with pf.workers(client=client), pytest.raises(pf.PancfsError, match="lost all the workers"):
-            spread(die, np.zeros(3), range(2), "")
+            spread(os.kill, worker, [signal.SIGKILL], "")
 
 
 def test_a_log_file_gets_the_time_left(monkeypatch, caplog):
