@@ -150,7 +150,7 @@ def test_one_new_patient_either_way_round(values, turned, tmp_path):
         ("e.csv", b"a,b\n1.5,2\n3,4\n", "no column of names"),
         ("e.csv", b"gene;a;b\nA;1.234;987\nB;12;3.456\n", "thousands separator"),
         ("e.tsv", b"ENSG00000000003\t5\nENSG00000000005\t7\n", "has no header"),
-        ("e.csv.gz", gzip.compress(b"gene,a,b\n" + b"A,1,2\n" * 999)[:-12], "can't be read"),
+        ("e.csv.gz", gzip.compress(b"gene,a,b\n" + b"A,1,2\n" * 999, mtime=0)[:-12], "can't be read"),
         ("e.xlsx", b"text", "can't be read as an Excel"),
         ("e.h5ad", b"text", "can't be read as an h5ad"),
         ("e.parquet", b"text", "can't be read as Parquet"),

@@ -95,7 +95,7 @@ test_that("a call that changes no value shares the cohort's matrix, and one that
 })
 
 test_that("results that a call does not use pass through it whole, also when samples are dropped", {
-  later <- quiet(pf_cohort_check(quiet(pf_label_survival(fit))))
+  later <- quiet(pf_cohort_check(pf_label_survival(fit), n_genes = 3))
   parts <- c("table", "signature", "ranking", "flow")
   expect_identical(pf_get(later, "signature")[parts], fit[parts])
   fewer <- quiet(pf_normalize(later$cohort[, -1]))
