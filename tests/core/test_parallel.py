@@ -17,7 +17,12 @@ from pancfs.core.parallel import spread
 
 OPTIONS = {"baselines": ["univariate"], "calibration": False, "n_random": 4, "copy": True}
 TRIALS = {"method": "selection_layer", "groupby": "sex", "trials": 20, "epochs": 3, "hidden": 8, "copy": True}
-LOOPBACK = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50, "threads_per_worker": 1}
+LOOPBACK = {
+    "host": "127.0.0.1",
+    "dashboard_address": "127.0.0.1:0",  # any free port: with None, a second cluster asks for the first one's
+    "silence_logs": 50,
+    "threads_per_worker": 1,
+}
 
 
 def results(adata, **where):
