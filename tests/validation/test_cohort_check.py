@@ -100,8 +100,9 @@ def test_real_cohorts_share_only_their_own_patients(data):
     assert len(found) > 0.9 * len(truth)
 
 
-def test_a_large_cohorts_components_are_those_of_the_exact_decomposition():
-    z = z_scores(simulated(patients=400).X)
+@pytest.mark.parametrize("patients", [400, 700])  # exact, and sampled
+def test_a_large_cohorts_components_are_those_of_the_exact_decomposition(patients):
+    z = z_scores(simulated(patients=patients).X)
     scores = np.multiply(*principal_components(z))
     exact = np.linalg.svd(z - z.mean(axis=0), compute_uv=False)[:10]
     np.testing.assert_allclose(np.linalg.norm(scores, axis=0), exact, rtol=1e-3)
