@@ -14,11 +14,9 @@ from pancfs.selectors.base import Selector
 from pancfs.survival.screen import score_test
 
 FEWEST_FOLDS = 3  # cv.glmnet's own limit
-#: A Cox path first takes this many steps, and goes on until unrelated genes enter at this many SEs.
-_FIRST_STEPS, _NOISE = 49, 2.0
-#: It ends once the best lambda is followed by many worse ones, or by a few if every fold agrees.
-_FEW_WORSE, _MANY_WORSE = 5, 15
-_AIM = 9  # worse ones: every fold mostly agrees by then, and each further step costs more than the last
+#: A Cox path ends once the held-out log likelihood has fallen this far below its best.
+_CLEAR_FALL = 10.0
+_MORE_STEPS, _GROWTH = 4, 1.5  # until then it is lengthened, by more each time
 
 
 class LassoSelector(Selector):
@@ -83,18 +81,16 @@ def _cross_validate(x: np.ndarray, outcome: Outcome, folds: np.ndarray) -> tuple
     """The path on all samples, and its best step. A Cox path's overfitted end is costly, and is left off."""
     lasso, down_to, start = Lasso(x, np.arange(len(x)), outcome), 0.0, np.empty(0, int)
     if isinstance(outcome, Survival):
-        down_to = min(lasso.first_lambda * STEP**_FIRST_STEPS, _NOISE * outcome.event.sum() ** 0.5 / len(x))
+        # A guess, which only saves time: unrelated genes flood in at 2 SEs, and show later with few events.
+        down_to = (2 * outcome.event.sum() ** 0.5 - 5) / len(x)
     trained = [Lasso(x, np.flatnonzero(folds != fold), outcome) for fold in range(folds.max() + 1)]
+    further: float = _MORE_STEPS
     while True:
         path = lasso.path(down_to=down_to, start=start)
-        fits = np.array([it.held_out_fit(path) for it in trained])
-        best = int(fits.sum(axis=0).argmax())
-        worse = len(path.lambdas) - 1 - best
-        agreed = (fits[:, -1] < fits[:, best]).all()
-        if path.complete or worse >= (_FEW_WORSE if agreed else _MANY_WORSE):
-            return path, best
-        further = (_AIM if worse < _FEW_WORSE else _MANY_WORSE) - worse
-        down_to, start = path.lambdas[-1] * STEP ** (further - 0.1), path.near  # clear of rounding
+        fits = np.sum([it.held_out_fit(path) for it in trained], axis=0)
+        if path.complete or fits[-1] < fits.max() - _CLEAR_FALL:
+            return path, int(fits.argmax())
+        down_to, start, further = path.lambdas[-1] * STEP**further, path.near, further * _GROWTH
 
 
 def _largest(coef: np.ndarray) -> np.ndarray:
