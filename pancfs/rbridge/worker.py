@@ -92,7 +92,7 @@ def main(scratch: str) -> None:
     r = start_r()
     while True:
         function, arguments = inbox.get()
-        large = any(value and math.prod(value[1]) > 5e6 for value in arguments.values())
+        large = any(value and math.prod(value[1]) > 2e7 for value in arguments.values())
         pickle.dump(answer(r, function, arguments), replies, protocol=5)
         replies.flush()
         if large:

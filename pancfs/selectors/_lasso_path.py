@@ -4,7 +4,6 @@ A gene stays out at a lambda exactly when the likelihood's gradient in it is sma
 fits a working set, one matrix product checks every other gene, and the set grows until none fails.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,7 +21,7 @@ LAMBDAS = 100  # glmnet's default
 #: Each lambda over the one before. With no more genes than samples, glmnet's steps are twice as long.
 STEP = 0.01 ** (1 / (LAMBDAS - 1))
 _FIRST_GENES = 300
-_BLOCK_GENES = 2000  # centred at a time, so that no fold copies the whole matrix
+_BLOCK_GENES, _BLOCK_ROWS = 2000, 128  # read at a time, so that no fold copies the whole matrix
 _SPARE = 2  # a start for similar data holds this many genes for each that entered
 #: A gene's gradient over lambda. Above the first it fails, with room for rounding. Above the second it is
 #: likely to fail in the next fit, and is taken along.
@@ -62,7 +61,8 @@ class Lasso:
 
     def __init__(self, x: np.ndarray, rows: np.ndarray, outcome: Outcome) -> None:
         self._x, self._rows, self._everyone, self._outcome = x, rows, outcome, outcome[rows]
-        self._mean, self._sd = np.hstack([moments(block) for _, block in self._blocks()], dtype=x.dtype)
+        blocks = row_blocks(x.shape[1], len(rows), least=_BLOCK_GENES)
+        self._mean, self._sd = np.hstack([moments(x[rows, genes]) for genes in blocks], dtype=x.dtype)
         pull = self._gradients(_null_output(self._outcome))[0]
         self._strongest = np.argsort(-pull, kind="stable")[:_FIRST_GENES]
         self.first_lambda = float(pull.max())
@@ -96,16 +96,14 @@ class Lasso:
         output = path.predict(self._x, whole.lambdas)
         return _log_likelihood(output, self._everyone) - _log_likelihood(output[self._rows], self._outcome)
 
-    def _blocks(self) -> Iterator[tuple[slice, np.ndarray]]:
-        for genes in row_blocks(self._x.shape[1], len(self._rows), least=_BLOCK_GENES):
-            yield genes, self._x[self._rows, genes]
-
     def _gradients(self, output: np.ndarray) -> np.ndarray:
         """Lambdas × genes: the size of the mean log likelihood's gradient, the largest over the classes."""
         weights = (_residuals(output, self._outcome).reshape(len(output), -1).T / len(output)).astype("f4")
-        centred = (np.subtract(block, self._mean[genes], out=block) for genes, block in self._blocks())
-        gradients = np.abs(np.hstack([weights @ block for block in centred]))
-        return gradients.reshape(*output.shape[1:], -1).max(axis=1) / self._sd
+        gradients = np.zeros((len(weights), len(self._mean)), "f4")
+        for some in row_blocks(len(output), len(self._mean), least=_BLOCK_ROWS):
+            block = self._x[self._rows[some]]
+            gradients += weights[:, some] @ np.subtract(block, self._mean, out=block)
+        return np.abs(gradients).reshape(*output.shape[1:], -1).max(axis=1) / self._sd
 
 
 def _null_output(outcome: Outcome) -> np.ndarray:
