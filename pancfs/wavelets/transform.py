@@ -26,11 +26,17 @@ def approximation(x: np.ndarray, wavelet: str = "bior1.5", level: int = 2, *, pa
     back by the filter's delay so that each column still stands for its gene. Rows may have any length:
     each end is padded with the values from the other.
     """
-    signals = x.reshape(-1, x.shape[-1])
-    response = _response(wavelet, level, passes, x.shape[-1])
+    check_level(level)
+    length = x.shape[-1]
+    signals = x.reshape(-1, length)
+    # The FFT is several times slower at most lengths, so a row is continued until it has a good one.
+    reach = passes * 2**level * len(lowpass(wavelet))
+    size, margin = (fft.next_fast_len(length + 2 * reach, True), reach) if reach < length else (length, 0)
+    response = _response(wavelet, level, passes, size)
     smooth = np.empty(signals.shape, np.result_type(x, np.float32))
-    for rows in row_blocks(*signals.shape):
-        smooth[rows] = fft.irfft(fft.rfft(signals[rows]) * response, x.shape[-1])
+    for rows in row_blocks(len(signals), size):
+        padded = np.pad(signals[rows], ((0, 0), (margin, size - length - margin)), mode="wrap")
+        smooth[rows] = fft.irfft(fft.rfft(padded) * response, size)[:, margin : margin + length]
     return smooth.reshape(x.shape)
 
 
