@@ -1,6 +1,7 @@
 """Simulated cohorts with known truth: error control, and the recovery of planted genes beside the peers."""
 
 import argparse
+import itertools
 import subprocess
 import tempfile
 from pathlib import Path
@@ -10,6 +11,7 @@ import pandas as pd
 from anndata import AnnData
 
 import pancfs as pf
+from pancfs.survival.concordance import harrell_c
 
 
 def with_survival(x, log_hazard, random, censored=0.4):
@@ -87,12 +89,36 @@ def recovery(simulations):
     print(pd.DataFrame(rows).groupby("effect", sort=False).mean().round(1).to_string())
 
 
+def few_among_many(simulations):
+    """178 patients with 20 prognostic genes among 3,000 or 20,000: each signature's C in 1,000 new ones."""
+    rows = []
+    for genes, seed in itertools.product((3_000, 20_000), range(simulations)):
+        adata = pf.datasets.simulate(178, 0, genes, rng=seed, disease=seed)
+        new = pf.datasets.simulate(1_000, 0, genes, rng=simulations + seed, disease=seed)
+        outcome = pf.Survival.of(new.obs["time"], new.obs["event"])
+        pf.tl.select(adata)
+        recipes = {method: {"method": method} for method in ("gated", "lasso", "univariate")}
+        recipes["gated's top 10"] = {"method": "gene_list", "genes": list(pf.get.ranking(adata).index[:10])}
+        for method, options in recipes.items():
+            pf.tl.signature(adata, calibration=False, **options)
+            signature = pf.get.signature(adata)
+            planted = adata.var.loc[signature.genes, "planted"].sum()
+            c = harrell_c(signature.predict(new).to_numpy(), outcome).value
+            rows.append((genes, method, c, planted, len(signature.genes)))
+    table = pd.DataFrame(rows, columns=["genes", "method", "C", "planted", "size"])
+    print(f"A few prognostic genes among many, over {simulations} simulations:")
+    print(table.groupby(["genes", "method"]).agg(["mean", "sem"]).round(3))
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--error-control", type=int, default=100, metavar="SIMULATIONS")
     parser.add_argument("--recovery", type=int, default=5, metavar="SIMULATIONS")
+    parser.add_argument("--few-among-many", type=int, default=20, metavar="SIMULATIONS")
     arguments = parser.parse_args()
     if arguments.error_control:
         error_control(arguments.error_control)
     if arguments.recovery:
         recovery(arguments.recovery)
+    if arguments.few_among_many:
+        few_among_many(arguments.few_among_many)

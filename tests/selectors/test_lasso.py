@@ -1,9 +1,12 @@
+from unittest.mock import Mock
+
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pancfs import rbridge
 from pancfs.core.errors import InputError
 from pancfs.core.outcomes import Classes, Survival
 from pancfs.selectors.lasso import LassoSelector, lasso_folds
@@ -49,13 +52,26 @@ def test_coefficients_equal_a_direct_cv_glmnet(rscript, tmp_path):
     assert lasso.coef_.shape == (25, 3)
 
 
+def with_a_late_minimum():
+    """Two nearly equal genes whose difference matters. They enter only after a long, flat stretch."""
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(300, 8))
+    risk = x[:, 0] + x[:, 2]
+    x[:, 2] = x[:, 1] + 0.02 * x[:, 2]
+    return x.astype(np.float32), np.ceil(20 * rng.exponential(np.exp(-risk))), rng.random(300) < 0.7
+
+
 @pytest.mark.r
-@pytest.mark.parametrize(("n", "p", "effect"), [(60, 80, 1), (60, 80, 6), (2000, 60, 1)])
-def test_the_shortened_cox_path_chooses_as_the_whole_one_does(rscript, tmp_path, n, p, effect):
-    x, time, event, _ = simulated(n, p, effect)
+@pytest.mark.parametrize(
+    "cohort",
+    [simulated(60, 80), simulated(60, 80, 6), simulated(2000, 60), with_a_late_minimum()],
+    ids=["weak", "strong", "large", "late minimum"],
+)
+def test_the_shortened_cox_path_chooses_as_the_whole_one_does(rscript, tmp_path, cohort):
+    x, time, event = cohort[:3]
     outcome = Survival.of(time, event)
     # Events go half a day earlier in R, as glmnet 4 drops the censored from a late tie.
-    np.savetxt(tmp_path / "x.txt", np.c_[time, event, lasso_folds(outcome, np.arange(n), 4, 0) + 1, x])
+    np.savetxt(tmp_path / "x.txt", np.c_[time, event, lasso_folds(outcome, np.arange(len(x)), 4, 0) + 1, x])
     printed = rscript("""
         library(glmnet); d <- as.matrix(read.table("x.txt")); y <- survival::Surv(d[, 1] - d[, 2] / 2, d[, 2])
         fit <- cv.glmnet(d[, -(1:3)], y, family = "cox", foldid = d[, 3], cox.ties = "breslow")
@@ -64,6 +80,14 @@ def test_the_shortened_cox_path_chooses_as_the_whole_one_does(rscript, tmp_path,
     found = LassoSelector(n_folds=4).fit(x, outcome).coef_
     assert found.any()
     np.testing.assert_allclose(found, np.array(printed.split(), float), atol=1e-6)
+
+
+@pytest.mark.r
+def test_without_signal_glmnet_never_gets_most_of_the_genes(monkeypatch):
+    x, time, event, _ = simulated(n=500, p=3000, effect=0)
+    monkeypatch.setattr(rbridge, "call", spy := Mock(wraps=rbridge.call))
+    LassoSelector(n_folds=3).fit(x, Survival.of(time, event))
+    assert max(call.kwargs["x"].shape[1] for call in spy.call_args_list) < 900
 
 
 @pytest.mark.r
