@@ -100,7 +100,7 @@ def few_among_many(simulations):
         recipes = {method: {"method": method} for method in ("gated", "lasso", "univariate")}
         recipes["gated's top 10"] = {"method": "gene_list", "genes": list(pf.get.ranking(adata).index[:10])}
         for method, options in recipes.items():
-            pf.tl.signature(adata, calibration=False, **options)
+            pf.tl.signature(adata, **options)
             signature = pf.get.signature(adata)
             planted = adata.var.loc[signature.genes, "planted"].sum()
             c = harrell_c(signature.predict(new).to_numpy(), outcome).value

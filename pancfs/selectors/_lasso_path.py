@@ -76,11 +76,14 @@ class Lasso:
         genes = np.union1d(start, self._strongest)
         options = {"count": count, "ratio": step ** (count - 1), **_response(self._outcome)}
         while True:
-            fit = rbridge.call("lasso_path", x=gather(x, rows, genes), **options)
+            # Centring changes no model, but without it glmnet 5's Cox solver is slow and stops short.
+            centred = np.subtract(gather(x, rows, genes), self._mean[genes], dtype=float, order="F")
+            fit = rbridge.call("lasso_path", x=centred, **options)
             for message in fit["warnings"]:
                 log.debug("glmnet: %s", message)
             lambdas = fit["lambda"]
-            parts = (lambdas, genes, fit["coef"], fit["intercept"].T)
+            intercept = fit["intercept"].T - np.tensordot(self._mean[genes], fit["coef"], 1)
+            parts = (lambdas, genes, fit["coef"], intercept)
             gradients = self._gradients(Path(*parts, genes, False).predict(x, lambdas)[rows])
             excess = (gradients / lambdas[:, None]).max(axis=0)
             closest = np.argsort(-excess, kind="stable")

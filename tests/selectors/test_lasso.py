@@ -32,7 +32,7 @@ def test_coefficients_equal_a_direct_cv_glmnet(rscript, tmp_path):
     )
     np.savetxt(tmp_path / "x.txt", x)
     printed = rscript("""
-        library(glmnet); x <- as.matrix(read.table("x.txt")); d <- read.csv("y.csv")
+        library(glmnet); x <- scale(read.table("x.txt"), scale = FALSE); d <- read.csv("y.csv")
         show <- function(y, family, foldid, ...) {
           b <- coef(cv.glmnet(x, y, family = family, foldid = foldid, ...), s = "lambda.min")
           cat(format(t(tail(as.matrix(do.call(cbind, c(b))), ncol(x))), digits = 15), "\n")
@@ -74,7 +74,8 @@ def test_the_shortened_cox_path_chooses_as_the_whole_one_does(rscript, tmp_path,
     np.savetxt(tmp_path / "x.txt", np.c_[time, event, lasso_folds(outcome, np.arange(len(x)), 4, 0) + 1, x])
     printed = rscript("""
         library(glmnet); d <- as.matrix(read.table("x.txt")); y <- survival::Surv(d[, 1] - d[, 2] / 2, d[, 2])
-        fit <- cv.glmnet(d[, -(1:3)], y, family = "cox", foldid = d[, 3], cox.ties = "breslow")
+        x <- scale(d[, -(1:3)], scale = FALSE)
+        fit <- cv.glmnet(x, y, family = "cox", foldid = d[, 3], cox.ties = "breslow")
         cat(format(as.numeric(coef(fit, s = "lambda.min")), digits = 15))
     """)
     found = LassoSelector(n_folds=4).fit(x, outcome).coef_
@@ -101,7 +102,7 @@ def test_a_working_set_of_genes_gives_the_model_of_all_genes(rscript, tmp_path, 
     printed = rscript("""
         library(glmnet); d <- as.matrix(read.table("x.txt"))
         show <- function(y, family, foldid, ...) {
-          fit <- cv.glmnet(d[, -(1:7)], y, family = family, foldid = foldid, ...)
+          fit <- cv.glmnet(scale(d[, -(1:7)], scale = FALSE), y, family = family, foldid = foldid, ...)
           b <- as.matrix(do.call(cbind, c(coef(fit, s = "lambda.min"))))
           cat(format(c(fit$lambda.min, t(tail(b, 400))), digits = 15), "\n")
         }
@@ -116,9 +117,11 @@ def test_a_working_set_of_genes_gives_the_model_of_all_genes(rscript, tmp_path, 
 
 
 @pytest.mark.r
-def test_the_stratified_model_is_at_the_penalised_optimum_of_coxph(rscript, tmp_path):
-    x, time, event, _ = simulated(n=120, p=8)
-    outcome = Survival.of(time, event, np.arange(120) % 6)
+@pytest.mark.parametrize(("strata", "level"), [(1, 20), (6, 0), (6, 20)])
+def test_the_model_is_at_the_penalised_optimum_of_coxph(rscript, tmp_path, strata, level):
+    x, time, event, _ = simulated(n=120, p=16)
+    x += level
+    outcome = Survival.of(time, event, np.arange(120) % strata)
     lasso = LassoSelector(n_folds=3).fit(x, outcome)
     np.savetxt(tmp_path / "x.txt", np.c_[time, event, outcome.strata, x])
     np.savetxt(tmp_path / "coef.txt", lasso.coef_)
@@ -130,7 +133,7 @@ def test_the_stratified_model_is_at_the_penalised_optimum_of_coxph(rscript, tmp_
     """)
     pull = np.array(printed.split(), float) / x.std(axis=0) / lasso.details_["lambda_min"]
     chosen = lasso.coef_ != 0
-    assert 1 < chosen.sum() < 8
+    assert 1 < chosen.sum() < 16
     np.testing.assert_allclose(pull[chosen], np.sign(lasso.coef_[chosen]), atol=0.02)
     assert (np.abs(pull[~chosen]) < 1).all()
 
