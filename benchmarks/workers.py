@@ -36,9 +36,12 @@ def job(**where):
 def with_a_kill(client):
     address, victim = next(iter(client.run(os.getpid).items()))
 
+    def finished():
+        return client.run(lambda dask_worker: dask_worker.state.executed_count, workers=[address])[address]
+
     def kill_midway():
-        time.sleep(8)
-        while not client.processing().get(address):
+        before = finished()
+        while finished() < before + 15 or not client.processing().get(address):
             time.sleep(0.01)
         os.kill(victim, signal.SIGKILL)
 

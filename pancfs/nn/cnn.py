@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from pancfs.core.blocks import row_blocks
 from pancfs.nn import convolution
 from pancfs.nn.backend import tf
 from pancfs.nn.convolution import SHRINK, WIDTH, store
@@ -35,9 +36,10 @@ class Cnn(Network):
         samples, used = padded_size(len(x)), self.positions(x.shape[1])
         positions, inner = self.positions(padded_size(x.shape[1])), SHRINK ** (self.blocks - 1)
         margin = self.blocks - 1  # the second convolution's padding
-        windows = convolution.windows(x, used * inner)
-        spans = zeros((samples, positions * inner + 2 * margin, windows.shape[2]))
-        spans[: len(x), margin : margin + used * inner] = windows
+        spans = zeros((samples, positions * inner + 2 * margin, convolution.WINDOW))
+        filled = spans[: len(x), margin : margin + used * inner]
+        for rows in row_blocks(*x.shape):
+            filled[rows] = convolution.windows(x[rows], used * inner)
         return to_tensors(
             {
                 "spans": spans,

@@ -22,6 +22,7 @@ WIDTH, STRIDE, POOL = 4, 2, 4
 #: Input positions for each pooled one.
 SHRINK = STRIDE * POOL
 _SPAN = WIDTH + STRIDE * (POOL - 1)  # the inputs that one pooled value sees
+WINDOW = _SPAN + 1
 _TAG = POOL - 1  # the bits that hold the position; the first gets the highest tag, so that it wins a tie
 
 
@@ -35,7 +36,7 @@ def store(tensor: Any) -> Any:
 def windows(x: np.ndarray, positions: int) -> np.ndarray:
     """For each of ``positions`` pooled values, its inputs and then a 1, which takes the bias.
 
-    ``x`` is samples × genes, padded here with zeros. The result is samples × positions × 11.
+    ``x`` is samples × genes, padded here with zeros. The result is samples × positions × ``WINDOW``.
     """
     padded = pad(np.pad(x, ((0, 0), (1, 0))), len(x), positions * SHRINK + 2)
     spans = sliding_window_view(padded, _SPAN, axis=1)[:, ::SHRINK]

@@ -4,6 +4,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
+from sklearn.linear_model import ridge_regression
 
 from pancfs.core.outcomes import Outcome
 from pancfs.selectors._cnn_repeats import SMALLEST_CLASS, THREE_YEARS, Repeats, effects
@@ -12,6 +13,7 @@ from pancfs.wavelets.order import GeneOrder, arrange
 from pancfs.wavelets.transform import approximation
 
 PASSES = 3
+_ROUNDING = 1e-6  # of P's size: smaller singular values are float32's noise
 
 
 class SwtCnnSelector(Selector):
@@ -67,13 +69,18 @@ class SwtCnnSelector(Selector):
         signal /= np.where(lengths > 0, lengths, 1)
         best = repeats.best(signal)
         self.details_.update(repeats.details(best))
-        mean = np.full(best.pooled.shape[1], 1 / best.pooled.shape[1])
-        per_sample = np.linalg.lstsq(best.pooled.T, mean, rcond=1e-6)[0]  # P⁺'s row mean, without forming P⁺
         position = np.argsort(order)
         return pd.DataFrame(
             {
-                "score": (per_sample @ signal)[position],
+                "score": (_row_mean_of_inverse(best.pooled) @ signal)[position],
                 "direction": np.where(effects(x, outcome) > 0, 1, -1),
                 "position": position,
             }
         )
+
+
+def _row_mean_of_inverse(pooled: np.ndarray) -> np.ndarray:
+    """P⁺'s row mean, for Pᵀ (samples × positions). A tiny ridge gives it much faster than an SVD."""
+    p = pooled.T.astype(np.float64)
+    ridge = (_ROUNDING * np.linalg.norm(p)) ** 2 or 1.0
+    return ridge_regression(p, np.full(len(p), 1 / len(p)), ridge, solver="cholesky")

@@ -18,6 +18,7 @@ from pancfs.selectors import SwtCnnSelector, WaveletCnnSelector
 from pancfs.selectors._basis_scan import BasisScan, _fit_basis
 from pancfs.selectors._cnn_repeats import SMALLEST_CLASS, Repeats, _auc, hold_out
 from pancfs.selectors._step_score import StepScore
+from pancfs.selectors.swt_cnn import _row_mean_of_inverse
 from pancfs.signature.builders import stepwise
 from pancfs.survival.horizon import time_auc
 
@@ -96,6 +97,15 @@ def test_swt_cnn_scores_the_smoothed_unit_profiles_against_its_pooling(cohort):
     p = Repeats.of(selector, cohort.outcome, blocks=1).best(x).pooled.T.astype(float)
     expected = (x.T @ p.T @ np.linalg.inv(p @ p.T)).mean(axis=1)  # the source's formula: P P' is regular here
     np.testing.assert_allclose(selector.scores_, expected, rtol=1e-3)
+
+
+@given(st.integers(2, 30), st.integers(2, 30), st.booleans())
+def test_swt_cnn_inverts_its_pooling_as_the_pseudo_inverse_does(samples, positions, with_twins):
+    pooled = np.random.default_rng(samples).random((samples, positions), np.float32)
+    if with_twins:  # a repeated sample and a dead position
+        pooled[0], pooled[:, 0] = pooled[1], 0
+    expected = np.linalg.pinv(pooled.T.astype(float), rtol=1e-10).mean(axis=1)
+    np.testing.assert_allclose(_row_mean_of_inverse(pooled), expected, atol=2e-3 * np.abs(expected).max())
 
 
 def test_the_scan_gives_the_table_of_all_bases(cohort, tmp_path):
