@@ -57,7 +57,7 @@ def with_a_late_minimum():
     rng = np.random.default_rng(0)
     x = rng.normal(size=(300, 8))
     risk = x[:, 0] + x[:, 2]
-    x[:, 2] = x[:, 1] + 0.02 * x[:, 2]
+    x[:, 2] = x[:, 1] + 0.05 * x[:, 2]
     return x.astype(np.float32), np.ceil(20 * rng.exponential(np.exp(-risk))), rng.random(300) < 0.7
 
 
@@ -81,6 +81,13 @@ def test_the_shortened_cox_path_chooses_as_the_whole_one_does(rscript, tmp_path,
     found = LassoSelector(n_folds=4).fit(x, outcome).coef_
     assert found.any()
     np.testing.assert_allclose(found, np.array(printed.split(), float), atol=1e-6)
+
+
+@pytest.mark.r
+def test_a_late_minimum_finds_the_planted_difference():
+    x, time, event = with_a_late_minimum()
+    coef = LassoSelector(n_folds=4).fit(x, Survival.of(time, event)).coef_
+    np.testing.assert_allclose(coef[:3], [1, -20, 20], rtol=0.25)
 
 
 @pytest.mark.r
