@@ -11,7 +11,7 @@ from functools import partial
 from common import measure, seconds
 
 import pancfs as pf
-from pancfs.core.cohort import unpack
+from pancfs.data.cohort import unpack
 from pancfs.survival.concordance import harrell_c
 
 PAIRS = [

@@ -7,13 +7,13 @@ import time
 from common import measure
 
 import pancfs as pf
-from pancfs import rbridge
+from pancfs import r
 
 
 def run(n_genes, n_probes):
     adata = pf.datasets.simulate(n_genes=n_genes)
     methylation = pf.datasets.simulate_methylation(adata, n_probes=n_probes)
-    print(f"Simulated: {adata.n_obs} samples, {n_genes:,} genes, {n_probes:,} probes. {rbridge.versions()}")
+    print(f"Simulated: {adata.n_obs} samples, {n_genes:,} genes, {n_probes:,} probes. {r.versions()}")
     for step, data in (
         (pf.tl.deg, [adata]),
         (pf.tl.dmp, [methylation]),

@@ -15,8 +15,8 @@ import pandas as pd
 from panel_data import CV, PANCREATIC, TASKS, load, validate
 
 import pancfs as pf
-from pancfs import rbridge
-from pancfs.core.scaling import moments
+from pancfs import r
+from pancfs.data.scaling import moments
 from pancfs.survival.concordance import harrell_c
 
 RECIPES = {
@@ -124,7 +124,7 @@ if __name__ == "__main__":
     parser.add_argument("--tasks", nargs="+", default=TASKS, choices=TASKS)
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
-    print(f"scikit-survival {version('scikit-survival')}, glmnet {rbridge.versions()['glmnet']}")
+    print(f"scikit-survival {version('scikit-survival')}, glmnet {r.versions()['glmnet']}")
     table = pd.DataFrame(index=list(TASKS))
     for name in (name for asked in arguments.columns for name in GROUPS.get(asked, [asked])):
         ours = name in ("gated", "teacher", *GROUPS["ablation"])

@@ -9,7 +9,7 @@ from common import cohort
 from sklearn.model_selection import RepeatedStratifiedKFold
 
 import pancfs as pf
-from pancfs.core.units import record_units
+from pancfs.data.units import record_units
 
 PANCREATIC = ("tcga_paad", "icgc_paca_ca", "tcga_paad_lr>icgc_paca_ca", "icgc_paca_ca>tcga_paad_lr")
 TASKS = (*PANCREATIC, "tcga_acc", "AML_Bull", "DBCD", "DLBCL", "NSBCD", "chop", "gse1992")

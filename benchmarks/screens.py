@@ -13,7 +13,7 @@ from common import cohort
 from threadpoolctl import threadpool_limits
 
 import pancfs as pf
-from pancfs.core.cohort import unpack
+from pancfs.data.cohort import unpack
 from pancfs.survival.cutoffs import scan_cutoffs
 from pancfs.survival.screen import score_test, screen_cox
 

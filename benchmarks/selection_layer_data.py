@@ -11,8 +11,8 @@ from common import cohort
 from scipy.stats import mannwhitneyu
 
 import pancfs as pf
-from pancfs.core.cohort import unpack
-from pancfs.core.genes import match_genes
+from pancfs.data.cohort import unpack
+from pancfs.data.genes import match_genes
 
 METHODS = ("selection_layer", "gated", "univariate", "lasso")
 GENES, TOP = 11_273, 50

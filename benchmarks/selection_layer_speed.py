@@ -11,7 +11,7 @@ import psutil
 from common import seconds
 from selection_layer_data import FAST, TOP, paper_sized
 
-from pancfs.core.cohort import unpack
+from pancfs.data.cohort import unpack
 from pancfs.nn.backend import tf
 from pancfs.selectors import SelectionLayerSelector
 from pancfs.selectors.selection_layer import min_max

@@ -7,7 +7,7 @@ import time
 from common import measure
 
 import pancfs as pf
-from pancfs import rbridge
+from pancfs import r
 from pancfs.survival.stepwise import CANDIDATES
 
 
@@ -20,7 +20,7 @@ def timed(step, *data, **options):
 def run(n_genes, n_probes, **settings):
     adata = pf.datasets.simulate(n_tumors=178, n_normals=4, n_genes=n_genes, n_planted=20)
     methylation = pf.datasets.simulate_methylation(adata, n_probes=n_probes)
-    print(f"Simulated: {adata.n_obs} samples, {n_genes:,} genes, {n_probes:,} probes. {rbridge.versions()}")
+    print(f"Simulated: {adata.n_obs} samples, {n_genes:,} genes, {n_probes:,} probes. {r.versions()}")
     timed(pf.tl.deg, adata)
     timed(pf.tl.dmp, methylation)
     timed(pf.tl.key_genes, adata, methylation)

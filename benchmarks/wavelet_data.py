@@ -6,7 +6,7 @@ import time
 from common import cohort
 
 import pancfs as pf
-from pancfs import rbridge
+from pancfs import r
 
 COHORTS = {"tcga_paad": [], "tcga_paad_lr": ["icgc_paca_ca"], "tcga_acc": []}
 METHODS = {
@@ -52,7 +52,7 @@ if __name__ == "__main__":
     parser.add_argument("--cohorts", nargs="+", choices=COHORTS, default=list(COHORTS))
     parser.add_argument("--quick", action="store_true", help="one short repeat of each network")
     options = parser.parse_args()
-    print(f"5 folds × 2, the same for every method; 95% intervals. {rbridge.versions()}\n")
+    print(f"5 folds × 2, the same for every method; 95% intervals. {r.versions()}\n")
     header = ["Cohort", "Method", "Genes", "Patients", *METRICS, "CPU s, without R"]
     row(*header)
     row(*["---"] * len(header))

@@ -7,9 +7,9 @@ import keras_peers
 import numpy as np
 
 import pancfs as pf
-from pancfs.core.cohort import unpack
-from pancfs.core.outcomes import horizon_labels
-from pancfs.core.scaling import standardize
+from pancfs.data.cohort import unpack
+from pancfs.data.outcomes import horizon_labels
+from pancfs.data.scaling import standardize
 from pancfs.nn.trainer import pad
 from pancfs.selectors import WaveletCnnSelector
 from pancfs.wavelets import approximation

@@ -6,19 +6,19 @@ from . import pp as pp
 from . import selectors as selectors
 from . import tl as tl
 from . import wavelets as wavelets
-from .core.errors import InputError as InputError
-from .core.errors import PancfsError as PancfsError
-from .core.errors import PancfsWarning as PancfsWarning
-from .core.outcomes import Survival as Survival
-from .core.parallel import workers as workers
+from ._utils.errors import InputError as InputError
+from ._utils.errors import PancfsError as PancfsError
+from ._utils.errors import PancfsWarning as PancfsWarning
+from ._utils.parallel import workers as workers
+from .data.outcomes import Survival as Survival
 from .io import read as read
 from .nn.layers import FeatureSelection as FeatureSelection
-from .reporting.doctor import doctor as doctor
-from .reporting.report import report as report
-from .reporting.selection import select as select
-from .reporting.studies import demo as demo
-from .reporting.studies import run as run
+from .reporting import report as report
 from .signature.model import Signature as Signature
 from .signature.recipe import Recipe as Recipe
+from .study.doctor import doctor as doctor
+from .study.selection import select as select
+from .study.studies import demo as demo
+from .study.studies import run as run
 
 __version__: str

@@ -2,7 +2,7 @@
 # Test pancfs on Python 3.13 with the newest dependencies, and on a current R.
 #
 #   scripts/test-latest.sh                    build the environment if need be, then run every test
-#   scripts/test-latest.sh tests/rbridge      arguments go to pytest
+#   scripts/test-latest.sh tests/r      arguments go to pytest
 #   scripts/test-latest.sh --build            only build or update the environment
 #
 # Needs micromamba and a C compiler. Everything is kept in .venv-latest; delete that folder to start afresh.

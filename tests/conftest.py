@@ -13,9 +13,9 @@ settings.load_profile("seeded")
 
 def pytest_runtest_setup(item):
     if marker := item.get_closest_marker("r"):
-        from pancfs import rbridge
+        from pancfs import r
 
-        if not rbridge.has(*marker.args):
+        if not r.has(*marker.args):
             (pytest.fail if os.environ.get("CI") else pytest.skip)(
                 f"needs {', '.join(('R', 'rpy2', *marker.args))}"
             )

@@ -12,7 +12,7 @@ import pytest
 
 import pancfs as pf
 from pancfs import cli
-from pancfs.core.progress import log
+from pancfs._utils.progress import log
 
 RESULTS = {"report.html", "signature.json", "validation.tsv", "ranking.tsv", "scores.tsv", "results.h5ad"}
 COMMAND = [sys.executable, "-m", "pancfs"]

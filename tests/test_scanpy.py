@@ -12,7 +12,7 @@ import scanpy as sc
 from scipy import sparse
 
 import pancfs as pf
-from pancfs.core.normalization import dense
+from pancfs.data.normalization import dense
 
 GENES = [f"GENE{number:05d}" for number in range(1, 61)]
 SETS = {"first": GENES[:20], "odd": GENES[::2], "last": GENES[30:]}

@@ -7,8 +7,8 @@ from pathlib import Path
 import pooch
 from rich.progress import DownloadColumn, Progress
 
-from pancfs.core.errors import PancfsError
-from pancfs.core.progress import console, log
+from pancfs._utils.errors import PancfsError
+from pancfs._utils.progress import console, log
 
 
 class _Bar:

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from pancfs.core.errors import InputError
-from pancfs.core.limits import check_size
-from pancfs.core.seeds import Rng, derive_seed, resolve_seed
+from pancfs._utils.errors import InputError
+from pancfs._utils.seeds import Rng, derive_seed, resolve_seed
+from pancfs.data.limits import check_size
 
 MODULES = 25
 RISK_EFFECT = 1.1  # log hazard ratio per SD of the hidden risk factor

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from pancfs.core.errors import InputError
-from pancfs.core.limits import check_size
-from pancfs.core.seeds import Rng, derive_seed, resolve_seed
+from pancfs._utils.errors import InputError
+from pancfs._utils.seeds import Rng, derive_seed, resolve_seed
+from pancfs.data.limits import check_size
 
 PROMOTER = {"TSS1500": 0.18, "TSS200": 0.14, "5'UTR": 0.12, "1stExon": 0.06}
 FEATURES = {**PROMOTER, "Body": 0.45, "3'UTR": 0.05}

@@ -10,12 +10,12 @@ import pandas as pd
 import pooch
 from anndata import AnnData
 
-from pancfs.core.eligibility import NORMAL
-from pancfs.core.errors import InputError, PancfsError, warn
-from pancfs.core.files import PathLike
-from pancfs.core.flow import Step, record_flow
-from pancfs.core.samples import tissue_rank
-from pancfs.core.units import HIGHEST_LOG
+from pancfs._utils.errors import InputError, PancfsError, warn
+from pancfs._utils.files import PathLike
+from pancfs.data.eligibility import NORMAL
+from pancfs.data.flow import Step, record_flow
+from pancfs.data.samples import tissue_rank
+from pancfs.data.units import HIGHEST_LOG
 from pancfs.datasets._download import fetch
 from pancfs.io import read
 from pancfs.io.tables import read_table

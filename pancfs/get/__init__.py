@@ -3,7 +3,7 @@
 import pandas as pd
 from anndata import AnnData
 
-from pancfs.core.results import stored, table
+from pancfs.results.storage import stored, table
 from pancfs.signature.model import Signature
 
 

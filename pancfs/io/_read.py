@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from pancfs.core.errors import InputError, some, warn
-from pancfs.core.files import PathLike
-from pancfs.core.flow import Step, record_flow
-from pancfs.core.limits import check_samples
-from pancfs.core.names import as_names
-from pancfs.core.normalization import dense
-from pancfs.core.progress import log
-from pancfs.core.samples import are_barcodes, patient_ids, tissue_rank
-from pancfs.core.units import DESCRIPTIONS, UNITS, Units, record_units, units_of
+from pancfs._utils.errors import InputError, some, warn
+from pancfs._utils.files import PathLike
+from pancfs._utils.progress import log
+from pancfs.data.flow import Step, record_flow
+from pancfs.data.limits import check_samples
+from pancfs.data.names import as_names
+from pancfs.data.normalization import dense
+from pancfs.data.samples import are_barcodes, patient_ids, tissue_rank
+from pancfs.data.units import DESCRIPTIONS, UNITS, Units, record_units, units_of
 from pancfs.io.clinical import find_rows, merge_repeats, safe_names, typed, with_plain_columns
 from pancfs.io.expression import Axis, find_samples, load
 from pancfs.io.features import mark_dates, merge_duplicates, subset, true_genes

@@ -5,11 +5,11 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from pancfs.core.errors import InputError, some
-from pancfs.core.events import is_missing
-from pancfs.core.flow import Step
-from pancfs.core.names import as_names, columns_named, header_key
-from pancfs.core.samples import PATIENT_COLUMNS
+from pancfs._utils.errors import InputError, some
+from pancfs.data.events import is_missing
+from pancfs.data.flow import Step
+from pancfs.data.names import as_names, columns_named, header_key
+from pancfs.data.samples import PATIENT_COLUMNS
 from pancfs.io.joining import match_samples
 from pancfs.io.numbers import to_numbers
 

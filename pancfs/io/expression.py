@@ -8,10 +8,10 @@ import anndata
 import pandas as pd
 from anndata import AnnData
 
-from pancfs.core.errors import InputError, some
-from pancfs.core.genes import gene_keys
-from pancfs.core.limits import MOST_SAMPLES, check_size
-from pancfs.core.names import header_key
+from pancfs._utils.errors import InputError, some
+from pancfs.data.genes import gene_keys
+from pancfs.data.limits import MOST_SAMPLES, check_size
+from pancfs.data.names import header_key
 from pancfs.io import gdc
 from pancfs.io.joining import count_known
 from pancfs.io.matrix import from_frame, from_text

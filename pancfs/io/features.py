@@ -7,9 +7,9 @@ import pandas as pd
 from anndata import AnnData
 from scipy import sparse
 
-from pancfs.core.errors import some, warn
-from pancfs.core.flow import Step
-from pancfs.core.units import Units
+from pancfs._utils.errors import some, warn
+from pancfs.data.flow import Step
+from pancfs.data.units import Units
 
 _RULES = {
     "without a name": r"|#N/A|-+|\?",

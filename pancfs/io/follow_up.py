@@ -5,11 +5,11 @@ import re
 import numpy as np
 import pandas as pd
 
-from pancfs.core.errors import InputError, some, warn
-from pancfs.core.events import could_be_events, parse_events
-from pancfs.core.names import columns_named, header_key
-from pancfs.core.outcomes import DAYS_PER_YEAR
-from pancfs.core.progress import log
+from pancfs._utils.errors import InputError, some, warn
+from pancfs._utils.progress import log
+from pancfs.data.events import could_be_events, parse_events
+from pancfs.data.names import columns_named, header_key
+from pancfs.data.outcomes import DAYS_PER_YEAR
 from pancfs.io.numbers import to_numbers
 
 DAYS = {"days": 1.0, "weeks": 7.0, "months": DAYS_PER_YEAR / 12, "years": DAYS_PER_YEAR}

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from pancfs.core.errors import InputError, some
-from pancfs.core.limits import check_size
-from pancfs.core.names import columns_named
-from pancfs.core.progress import track
+from pancfs._utils.errors import InputError, some
+from pancfs._utils.progress import track
+from pancfs.data.limits import check_size
+from pancfs.data.names import columns_named
 from pancfs.io.matrix import from_text
 from pancfs.io.tables import read_table
 from pancfs.io.text import layout_of

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 import pooch
 
-from pancfs import rbridge
-from pancfs.core.errors import InputError, PancfsError, some
-from pancfs.core.files import PathLike
-from pancfs.core.genes import gene_keys, match_genes
+from pancfs import r
+from pancfs._utils.errors import InputError, PancfsError, some
+from pancfs._utils.files import PathLike
+from pancfs.data.genes import gene_keys, match_genes
 from pancfs.datasets._download import fetch
 from pancfs.io.text import open_text
 from pancfs.omics.enrichment import GeneSets
@@ -34,7 +34,7 @@ def check_source(source: Source) -> str:
     if isinstance(source, Mapping):
         return "custom"
     if isinstance(source, str) and source in BUILT_IN:
-        rbridge.require(*BUILT_IN[source], purpose=f"Enrichment in {source}")
+        r.require(*BUILT_IN[source], purpose=f"Enrichment in {source}")
         return source
     if not isinstance(source, str | os.PathLike) or not Path(source).expanduser().is_file():
         raise InputError(f"{source} is neither a GMT file nor one of: {some(BUILT_IN)}.")
@@ -118,7 +118,7 @@ class Loader:
 @cache
 def _annotation(function: str, **arguments: str) -> dict[str, np.ndarray]:
     """A table of Bioconductor's annotation. Reading it takes far longer than testing a gene list."""
-    return rbridge.call(function, **arguments)
+    return r.call(function, **arguments)
 
 
 def _read_gmt(path: Path) -> dict[str, list[str]]:

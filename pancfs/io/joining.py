@@ -5,10 +5,10 @@ import re
 import numpy as np
 import pandas as pd
 
-from pancfs.core.errors import InputError
-from pancfs.core.limits import MOST_SAMPLES
-from pancfs.core.names import as_names, columns_named, match_names
-from pancfs.core.samples import PATIENT_COLUMNS, sample_keys, tissue_rank
+from pancfs._utils.errors import InputError
+from pancfs.data.limits import MOST_SAMPLES
+from pancfs.data.names import as_names, columns_named, match_names
+from pancfs.data.samples import PATIENT_COLUMNS, sample_keys, tissue_rank
 
 _SAMPLE_COLUMNS = (
     *("sample", "sample_id", "sampleid", "sample_name", "sample_identifier", "samples", "barcode"),

@@ -14,10 +14,10 @@ import pyarrow as pa
 import pyarrow.csv
 from anndata import AnnData
 
-from pancfs.core.errors import InputError, some
-from pancfs.core.events import is_missing
-from pancfs.core.limits import check_size
-from pancfs.core.names import as_names, header_key
+from pancfs._utils.errors import InputError, some
+from pancfs.data.events import is_missing
+from pancfs.data.limits import check_size
+from pancfs.data.names import as_names, header_key
 from pancfs.io.numbers import decimal_mark, is_number, to_numbers
 from pancfs.io.tables import is_row_numbers
 from pancfs.io.text import Layout, fit, is_comment, next_line, open_text, split

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from pancfs.core.errors import InputError
-from pancfs.core.events import is_missing
+from pancfs._utils.errors import InputError
+from pancfs.data.events import is_missing
 
 _MARKED = re.compile(r"[+-]?\d*[.,][\d.,]+(?:[eE][+-]?\d+)?")
 _ONE_GROUP = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")

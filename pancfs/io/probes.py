@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from pancfs.core.files import PathLike
-from pancfs.core.names import header_key
+from pancfs._utils.files import PathLike
+from pancfs.data.names import header_key
 from pancfs.io.tables import PARQUET, WORKBOOKS, existing, read_table
 from pancfs.io.text import layout_of, open_text
 from pancfs.omics.probes import HEADERS

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from pancfs.core.errors import InputError, warn
-from pancfs.core.limits import check_size, check_text_cells
+from pancfs._utils.errors import InputError, warn
+from pancfs.data.limits import check_size, check_text_cells
 from pancfs.io.text import Layout, find_header, fit, is_comment, layout_of, rows_of
 
 WORKBOOKS, PARQUET = (".xlsx", ".xlsm"), (".parquet", ".pq")

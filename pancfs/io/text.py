@@ -14,9 +14,9 @@ from typing import TextIO
 import charset_normalizer
 import pyarrow as pa
 
-from pancfs.core.errors import InputError
-from pancfs.core.events import is_missing
-from pancfs.core.limits import LONGEST_LINE
+from pancfs._utils.errors import InputError
+from pancfs.data.events import is_missing
+from pancfs.data.limits import LONGEST_LINE
 from pancfs.io.numbers import is_number
 
 SEPARATORS = "\t;, |"

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from pancfs.core.blocks import row_blocks
+from pancfs._utils.blocks import row_blocks
 from pancfs.nn import convolution
 from pancfs.nn.backend import tf
 from pancfs.nn.convolution import SHRINK, WIDTH, store

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from pancfs.core.outcomes import Outcome
+from pancfs.data.outcomes import Outcome
 from pancfs.nn.backend import tf
 from pancfs.nn.losses import loss_inputs, negative_log_likelihood
 from pancfs.nn.trainer import Network, Tensors, pad

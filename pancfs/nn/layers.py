@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pancfs.core.errors import InputError
+from pancfs._utils.errors import InputError
 from pancfs.nn import backend  # noqa: F401  (Keras would otherwise load TensorFlow with its start-up chatter)
 
 # isort: split

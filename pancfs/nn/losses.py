@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from pancfs.core.outcomes import Classes, Outcome
+from pancfs.data.outcomes import Classes, Outcome
 from pancfs.nn.backend import tf
 from pancfs.nn.trainer import Tensors, pad
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from pancfs.core.eligibility import eligible_samples
-from pancfs.core.errors import InputError, some
-from pancfs.core.flow import Step
-from pancfs.core.outcomes import Classes
+from pancfs._utils.errors import InputError, some
+from pancfs.data.eligibility import eligible_samples
+from pancfs.data.flow import Step
+from pancfs.data.outcomes import Classes
 
 
 class Comparison(NamedTuple):

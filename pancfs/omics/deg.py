@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 from scipy.stats import false_discovery_control
 
-from pancfs import rbridge
-from pancfs.core.design import covariate, encode
-from pancfs.core.eligibility import column
-from pancfs.core.errors import InputError, some
-from pancfs.core.flow import Step
-from pancfs.core.progress import log
+from pancfs import r
+from pancfs._utils.errors import InputError, some
+from pancfs._utils.progress import log
+from pancfs.data.covariates import covariate, encode
+from pancfs.data.eligibility import column
+from pancfs.data.flow import Step
 from pancfs.omics.comparison import Comparison
 
 TESTS = ("qlf", "lrt", "exact")
@@ -55,7 +55,7 @@ def edger(
     order = order[complete[order]]
     if not wanted[order].any():
         raise InputError(f"Each of the {wanted.sum():,} genes has a missing count, which edgeR can't take.")
-    result = rbridge.call(
+    result = r.call(
         "edger",
         counts=counts[:, order].T,
         design=design,

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy.stats import false_discovery_control
 
-from pancfs import rbridge
-from pancfs.core.blocks import row_blocks
-from pancfs.core.errors import InputError, warn
-from pancfs.core.flow import Step
+from pancfs import r
+from pancfs._utils.blocks import row_blocks
+from pancfs._utils.errors import InputError, warn
+from pancfs.data.flow import Step
 from pancfs.omics.comparison import Comparison
 from pancfs.omics.probes import annotate, doubtful
 
@@ -82,7 +82,7 @@ def find_dmps(
         for reason, unusable in doubtful(annotation).items():
             drop(unusable, reason)
     if filter_probes and engine == "ChAMP":
-        passed = rbridge.call("champ_keeps", probes=probes.to_numpy(object), arraytype=array)["keep"]
+        passed = r.call("champ_keeps", probes=probes.to_numpy(object), arraytype=array)["keep"]
         _check_array(passed.mean(), 0.7, array)
         drop(~passed, f"on ChAMP's SNP, multi-hit or X/Y lists, or not on its {array} array")
 
@@ -92,7 +92,7 @@ def find_dmps(
     if engine == "limma":
         df = (n0 + n1 - 2)[keep]
         scale, sigma = np.sqrt(1 / n0[keep] + 1 / n1[keep]), np.sqrt(squares[keep] / df)
-        fit = rbridge.call(
+        fit = r.call(
             "limma_moderate", difference=(mean1 - mean0)[keep], unscaled_sd=scale, sigma=sigma, df=df
         )
         tests = {"t": fit["t"], "pvalue": fit["pvalue"], "padj": false_discovery_control(fit["pvalue"])}
@@ -100,7 +100,7 @@ def find_dmps(
 
     columns = np.flatnonzero(keep)
     arguments = {"probes": probes[columns].to_numpy(object), "group": in_group, "arraytype": array}
-    fit = rbridge.call("champ_dmp", beta=betas[np.ix_(rows, columns)].T, **arguments)
+    fit = r.call("champ_dmp", beta=betas[np.ix_(rows, columns)].T, **arguments)
     _check_array(len(fit["row"]) / len(columns), 0.9, array)
     table = table.iloc[columns[fit["row"].astype(int) - 1]]
     drop(~probes.isin(table.index), f"absent from ChAMP's {array} annotation")

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from pancfs.core.errors import InputError, some
-from pancfs.core.genes import gene_keys
+from pancfs._utils.errors import InputError, some
+from pancfs.data.genes import gene_keys
 from pancfs.omics.probes import probe_genes
 
 

@@ -6,8 +6,8 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from pancfs.core.errors import InputError, some
-from pancfs.core.names import columns_named, header_key
+from pancfs._utils.errors import InputError, some
+from pancfs.data.names import columns_named, header_key
 
 #: Each field, with its headers in Illumina's manifests, ChAMP, Xena's probeMap and Zhou's manifests.
 HEADERS = {

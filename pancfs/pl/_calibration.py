@@ -6,7 +6,7 @@ from anndata import AnnData
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from pancfs.core.files import PathLike
+from pancfs._utils.files import PathLike
 from pancfs.pl._legend import legend_below
 from pancfs.pl._style import GREY, LOW, Size, panels
 from pancfs.pl._validated import Validated, horizon_label, method_label

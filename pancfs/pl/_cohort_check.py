@@ -2,9 +2,9 @@ import numpy as np
 from anndata import AnnData
 from matplotlib.axes import Axes
 
-from pancfs.core.files import PathLike
-from pancfs.core.results import stored, table
+from pancfs._utils.files import PathLike
 from pancfs.pl._style import GREY, HIGH, LOW, PALETTE, Size, canvas
+from pancfs.results.storage import stored, table
 
 _MARKS = {
     "": ("Other samples", GREY, "o"),

@@ -7,10 +7,10 @@ from anndata import AnnData
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
-from pancfs.core.errors import InputError
-from pancfs.core.files import PathLike
-from pancfs.core.results import table
+from pancfs._utils.errors import InputError
+from pancfs._utils.files import PathLike
 from pancfs.pl._style import GREY, HIGH, LOW, Size, canvas
+from pancfs.results.storage import table
 from pancfs.survival.reported import THIN
 
 WIDEST = 100  # the axis stays within this ratio of 1; a longer interval ends in an arrow

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.font_manager import FontProperties
 from matplotlib.ticker import MaxNLocator
 
-from pancfs.core.outcomes import DAYS_PER_YEAR, Survival
+from pancfs.data.outcomes import DAYS_PER_YEAR, Survival
 from pancfs.pl._style import HIGH, LOW
 from pancfs.survival import curves
 

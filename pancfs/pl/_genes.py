@@ -8,8 +8,8 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from pancfs import get
-from pancfs.core.errors import InputError
-from pancfs.core.files import PathLike
+from pancfs._utils.errors import InputError
+from pancfs._utils.files import PathLike
 from pancfs.pl._legend import legend_below
 from pancfs.pl._style import GREY, HIGH, LOW, Size, canvas
 from pancfs.pl._validated import Validated, method_label

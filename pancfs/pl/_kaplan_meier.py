@@ -9,9 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from pancfs import get
-from pancfs.core.cohort import unpack
-from pancfs.core.errors import InputError
-from pancfs.core.files import PathLike
+from pancfs._utils.errors import InputError
+from pancfs._utils.files import PathLike
+from pancfs.data.cohort import unpack
 from pancfs.pl._curves import draw_km
 from pancfs.pl._style import Size, canvas, panels
 from pancfs.pl._validated import Validated, method_label

@@ -6,13 +6,13 @@ from anndata import AnnData
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 
-from pancfs.core.cohort import unpack
-from pancfs.core.errors import InputError, some
-from pancfs.core.files import PathLike
-from pancfs.core.genes import match_genes
-from pancfs.core.results import stored, table
+from pancfs._utils.errors import InputError, some
+from pancfs._utils.files import PathLike
+from pancfs.data.cohort import unpack
+from pancfs.data.genes import match_genes
 from pancfs.pl._curves import draw_km
 from pancfs.pl._style import Size, panels
+from pancfs.results.storage import stored, table
 
 _MOST_PANELS = 60
 

@@ -9,10 +9,10 @@ from matplotlib.patches import Circle
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Bbox
 
-from pancfs.core.errors import InputError, some
-from pancfs.core.files import PathLike
-from pancfs.core.results import stored, table
+from pancfs._utils.errors import InputError, some
+from pancfs._utils.files import PathLike
 from pancfs.pl._style import GREY, HIGH, LOW, Size, canvas
+from pancfs.results.storage import stored, table
 
 SMALLEST_P = 1e-300
 

@@ -4,8 +4,8 @@ import numpy as np
 from anndata import AnnData
 from matplotlib.figure import Figure
 
-from pancfs.core.files import PathLike
-from pancfs.core.outcomes import Survival
+from pancfs._utils.files import PathLike
+from pancfs.data.outcomes import Survival
 from pancfs.pl._legend import legend_below
 from pancfs.pl._style import GREY, Size, panels
 from pancfs.pl._validated import Validated, horizon_label, method_label

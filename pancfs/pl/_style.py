@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from pancfs.core.files import PathLike, atomic_file
+from pancfs._utils.files import PathLike, atomic_file
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 HIGH, LOW, GREY = "#D55E00", "#0072B2", "#8A8A8A"

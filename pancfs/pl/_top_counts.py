@@ -8,10 +8,10 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from pancfs.core.errors import InputError
-from pancfs.core.files import PathLike
-from pancfs.core.results import table
+from pancfs._utils.errors import InputError
+from pancfs._utils.files import PathLike
 from pancfs.pl._style import HIGH, LOW, Size, panels
+from pancfs.results.storage import table
 
 
 def top_counts(

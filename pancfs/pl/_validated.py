@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from pancfs.core.errors import InputError, some
-from pancfs.core.results import stored, table
+from pancfs._utils.errors import InputError, some
 from pancfs.pl._style import PALETTE
+from pancfs.results.storage import stored, table
 from pancfs.validation.crossval import NO_GENES
 from pancfs.validation.predictions import APPARENT, HELD_OUT, HORIZONS, POOLED
 

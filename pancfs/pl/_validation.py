@@ -6,12 +6,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from pancfs.core.errors import InputError, some
-from pancfs.core.files import PathLike
-from pancfs.core.results import table
+from pancfs._utils.errors import InputError, some
+from pancfs._utils.files import PathLike
 from pancfs.pl._cox import draw_forest
 from pancfs.pl._style import GREY, HIGH, LOW, Size, canvas, panels
 from pancfs.pl._validated import Validated, method_label, metric_label
+from pancfs.results.storage import table
 from pancfs.validation.predictions import APPARENT, HELD_OUT, POOLED
 
 NULLS = {"random_genes": "Random genes", "permutations": "Shuffled outcomes"}

@@ -5,11 +5,11 @@ from anndata import AnnData
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from pancfs.core.errors import InputError, some
-from pancfs.core.files import PathLike
-from pancfs.core.normalization import log_values
-from pancfs.core.results import stored, table
+from pancfs._utils.errors import InputError, some
+from pancfs._utils.files import PathLike
+from pancfs.data.normalization import log_values
 from pancfs.pl._style import GREY, HIGH, LOW, PALETTE, Size, panels
+from pancfs.results.storage import stored, table
 from pancfs.wavelets.transform import approximation, filled
 
 

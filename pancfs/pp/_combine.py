@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from pancfs.core.cohort import unpack
-from pancfs.core.errors import InputError, some
-from pancfs.core.flow import Step, record_flow
-from pancfs.core.genes import match_genes
-from pancfs.core.units import record_units
+from pancfs._utils.errors import InputError, some
+from pancfs.data.cohort import unpack
+from pancfs.data.flow import Step, record_flow
+from pancfs.data.genes import match_genes
+from pancfs.data.units import record_units
 from pancfs.validation.external import refuse_shared_patients
 
 

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from pancfs.core.eligibility import eligible_samples
-from pancfs.core.errors import InputError
-from pancfs.core.flow import Step, flow_table, recorded_flow
-from pancfs.core.outcomes import Survival, horizon_labels
-from pancfs.core.progress import log
-from pancfs.core.results import store, writable
+from pancfs._utils.errors import InputError
+from pancfs._utils.progress import log
+from pancfs.data.eligibility import eligible_samples
+from pancfs.data.flow import Step, flow_table, recorded_flow
+from pancfs.data.outcomes import Survival, horizon_labels
+from pancfs.results.storage import store, writable
 
 CLASSES = ("good", "poor")  # in alphabetical order, so that the worse class is the positive one
 

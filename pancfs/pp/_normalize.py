@@ -2,10 +2,10 @@ from typing import Any
 
 from anndata import AnnData
 
-from pancfs.core.normalization import dense, log_values, matrix_of
-from pancfs.core.progress import log
-from pancfs.core.results import writable
-from pancfs.core.units import DESCRIPTIONS, Units, record_units, units_of
+from pancfs._utils.progress import log
+from pancfs.data.normalization import dense, log_values, matrix_of
+from pancfs.data.units import DESCRIPTIONS, Units, record_units, units_of
+from pancfs.results.storage import writable
 
 
 def normalize(

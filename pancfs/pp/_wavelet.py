@@ -3,11 +3,11 @@ from typing import Any
 import numpy as np
 from anndata import AnnData
 
-from pancfs.core.cohort import gene_mask
-from pancfs.core.errors import InputError
-from pancfs.core.normalization import log_values
-from pancfs.core.results import store, writable
-from pancfs.core.seeds import Rng, resolve_seed
+from pancfs._utils.errors import InputError
+from pancfs._utils.seeds import Rng, resolve_seed
+from pancfs.data.cohort import gene_mask
+from pancfs.data.normalization import log_values
+from pancfs.results.storage import store, writable
 from pancfs.wavelets.bases import check_basis
 from pancfs.wavelets.order import GeneOrder, arrange, order_from_var
 from pancfs.wavelets.transform import approximation, check_level, distortion, filled

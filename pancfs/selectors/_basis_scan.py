@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from pancfs.core.outcomes import DAYS_PER_YEAR, Survival
-from pancfs.core.parallel import spread
-from pancfs.core.seeds import derive_seed
+from pancfs._utils.parallel import spread
+from pancfs._utils.seeds import derive_seed
+from pancfs.data.outcomes import DAYS_PER_YEAR, Survival
 from pancfs.selectors._cnn_repeats import Best, Repeats, hold_out
 from pancfs.selectors._step_score import StepScore
 from pancfs.survival.concordance import harrell_c

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 
-from pancfs.core.errors import InputError
-from pancfs.core.outcomes import DAYS_PER_YEAR, Classes, Outcome, horizon_labels
-from pancfs.core.parallel import spread
-from pancfs.core.scaling import moments, standardize
-from pancfs.core.seeds import derive_seed
+from pancfs._utils.errors import InputError
+from pancfs._utils.parallel import spread
+from pancfs._utils.seeds import derive_seed
+from pancfs.data.outcomes import DAYS_PER_YEAR, Classes, Outcome, horizon_labels
+from pancfs.data.scaling import moments, standardize
 from pancfs.survival.screen import screen_cox
 
 THREE_YEARS = 3 * DAYS_PER_YEAR

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import log_softmax, softmax
 
-from pancfs import rbridge
-from pancfs.core.blocks import gather, row_blocks
-from pancfs.core.outcomes import Classes, Outcome, Survival
-from pancfs.core.progress import log
-from pancfs.core.scaling import moments
+from pancfs import r
+from pancfs._utils.blocks import gather, row_blocks
+from pancfs._utils.progress import log
+from pancfs.data.outcomes import Classes, Outcome, Survival
+from pancfs.data.scaling import moments
 from pancfs.survival.cox import martingale_residuals
 from pancfs.survival.risk_sets import RiskSets
 
@@ -78,7 +78,7 @@ class Lasso:
         while True:
             # Centring changes no model, but without it glmnet 5's Cox solver is slow and stops short.
             centred = np.subtract(gather(x, rows, genes), self._mean[genes], dtype=float, order="F")
-            fit = rbridge.call("lasso_path", x=centred, **options)
+            fit = r.call("lasso_path", x=centred, **options)
             for message in fit["warnings"]:
                 log.debug("glmnet: %s", message)
             lambdas = fit["lambda"]

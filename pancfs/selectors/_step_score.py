@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from pancfs.core.outcomes import Outcome
+from pancfs.data.outcomes import Outcome
 from pancfs.selectors._cnn_repeats import effects
 
 

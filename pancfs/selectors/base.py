@@ -8,8 +8,8 @@ from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from pancfs.core.errors import InputError
-from pancfs.core.outcomes import Outcome, as_outcome
+from pancfs._utils.errors import InputError
+from pancfs.data.outcomes import Outcome, as_outcome
 
 
 class Selector(SelectorMixin, BaseEstimator):

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from pancfs.core.blocks import row_blocks
-from pancfs.core.errors import InputError
-from pancfs.core.outcomes import Classes, Outcome
-from pancfs.core.scaling import moments, standardize
+from pancfs._utils.blocks import row_blocks
+from pancfs._utils.errors import InputError
+from pancfs.data.outcomes import Classes, Outcome
+from pancfs.data.scaling import moments, standardize
 from pancfs.selectors.base import Selector
 from pancfs.survival.cox import martingale_residuals
 

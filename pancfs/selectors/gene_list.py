@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from pancfs.core.errors import InputError
-from pancfs.core.genes import match_genes
-from pancfs.core.outcomes import Outcome, Survival
+from pancfs._utils.errors import InputError
+from pancfs.data.genes import match_genes
+from pancfs.data.outcomes import Outcome, Survival
 from pancfs.selectors.base import Selector
 from pancfs.survival.cox import ridge_cox
 

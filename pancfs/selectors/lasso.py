@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from pancfs import rbridge
-from pancfs.core.errors import InputError
-from pancfs.core.folds import deal
-from pancfs.core.outcomes import Classes, Outcome, Survival
-from pancfs.core.scaling import moments
-from pancfs.core.seeds import derive_seed
+from pancfs import r
+from pancfs._utils.errors import InputError
+from pancfs._utils.seeds import derive_seed
+from pancfs.data.folds import deal
+from pancfs.data.outcomes import Classes, Outcome, Survival
+from pancfs.data.scaling import moments
 from pancfs.selectors._lasso_path import STEP, Lasso, Path
 from pancfs.selectors.base import Selector
 from pancfs.survival.screen import score_test
@@ -52,7 +52,7 @@ class LassoSelector(Selector):
         folds = lasso_folds(outcome, self.patients_, self.n_folds, self.seed)
         if (x == x[0]).all():
             raise InputError("LASSO needs a gene that varies, but each has one value in all samples.")
-        rbridge.require(*self.r_packages, purpose="LASSO")
+        r.require(*self.r_packages, purpose="LASSO")
         path, best = _cross_validate(x, outcome, folds)
         coef = np.zeros((x.shape[1], path.coef.shape[2]))
         coef[path.genes] = path.coef[:, best]

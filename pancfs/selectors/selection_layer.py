@@ -9,11 +9,11 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 import pandas as pd
 
-from pancfs.core.errors import InputError, some
-from pancfs.core.outcomes import Classes, Outcome, horizon_labels
-from pancfs.core.parallel import spread
-from pancfs.core.progress import log, track
-from pancfs.core.seeds import derive_seed
+from pancfs._utils.errors import InputError, some
+from pancfs._utils.parallel import spread
+from pancfs._utils.progress import log, track
+from pancfs._utils.seeds import derive_seed
+from pancfs.data.outcomes import Classes, Outcome, horizon_labels
 from pancfs.selectors._trial_counts import SETTLED, TrialCounts
 from pancfs.selectors.base import Selector
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.linear_model import ridge_regression
 
-from pancfs.core.outcomes import Outcome
+from pancfs.data.outcomes import Outcome
 from pancfs.selectors._cnn_repeats import SMALLEST_CLASS, THREE_YEARS, Repeats, effects
 from pancfs.selectors.base import Selector
 from pancfs.wavelets.order import GeneOrder, arrange

@@ -5,8 +5,8 @@ import pandas as pd
 from scipy.special import fdtrc
 from statsmodels.stats.multitest import fdrcorrection
 
-from pancfs.core.errors import InputError
-from pancfs.core.outcomes import Classes, Outcome, Survival
+from pancfs._utils.errors import InputError
+from pancfs.data.outcomes import Classes, Outcome, Survival
 from pancfs.selectors.base import Selector
 from pancfs.survival.screen import screen_cox
 

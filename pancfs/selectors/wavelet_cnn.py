@@ -5,9 +5,9 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from pancfs.core.errors import InputError
-from pancfs.core.outcomes import Outcome, Survival
-from pancfs.core.scaling import standardize
+from pancfs._utils.errors import InputError
+from pancfs.data.outcomes import Outcome, Survival
+from pancfs.data.scaling import standardize
 from pancfs.selectors._basis_scan import BasisScan
 from pancfs.selectors._cnn_repeats import SMALLEST_CLASS, THREE_YEARS, Repeats
 from pancfs.selectors._step_score import StepScore

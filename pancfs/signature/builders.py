@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from pancfs.core.outcomes import Classes, Survival
-from pancfs.core.scaling import moments, standardize
+from pancfs.data.outcomes import Classes, Survival
+from pancfs.data.scaling import moments, standardize
 from pancfs.survival.stepwise import CANDIDATES, stepwise_cox
 
 Terms = tuple[np.ndarray, np.ndarray]

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pancfs.core.errors import InputError
-from pancfs.core.normalization import Normalization
-from pancfs.core.units import UNITS
+from pancfs._utils.errors import InputError
+from pancfs.data.normalization import Normalization
+from pancfs.data.units import UNITS
 from pancfs.signature.linear import Calibration, RiskModel
 
 FORMAT, VERSION = "pancfs-signature", 1

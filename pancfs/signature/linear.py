@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from pancfs.core.scaling import observed_moments
+from pancfs.data.scaling import observed_moments
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from pancfs import selectors
-from pancfs.core.errors import InputError
+from pancfs._utils.errors import InputError
 from pancfs.signature.builders import Builder, distil, own, stepwise
 
 

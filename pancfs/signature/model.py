@@ -8,10 +8,10 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from pancfs.core.errors import InputError
-from pancfs.core.files import PathLike, atomic_file
-from pancfs.core.normalization import Normalization
-from pancfs.core.outcomes import DAYS_PER_YEAR
+from pancfs._utils.errors import InputError
+from pancfs._utils.files import PathLike, atomic_file
+from pancfs.data.normalization import Normalization
+from pancfs.data.outcomes import DAYS_PER_YEAR
 from pancfs.signature import file, new_data
 from pancfs.signature.linear import Calibration, RiskModel
 from pancfs.signature.new_data import Rescale

@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from pancfs.core.cohort import Cohort
-from pancfs.core.eligibility import NORMAL
-from pancfs.core.errors import InputError, some, warn
-from pancfs.core.genes import match_genes
-from pancfs.core.normalization import Normalization, dense, library_sizes, log_cpm, log_values
-from pancfs.core.samples import tissue_rank
-from pancfs.core.scaling import FEWEST_TO_RESCALE, observed_moments
-from pancfs.core.units import DESCRIPTIONS, units_of
+from pancfs._utils.errors import InputError, some, warn
+from pancfs.data.cohort import Cohort
+from pancfs.data.eligibility import NORMAL
+from pancfs.data.genes import match_genes
+from pancfs.data.normalization import Normalization, dense, library_sizes, log_cpm, log_values
+from pancfs.data.samples import tissue_rank
+from pancfs.data.scaling import FEWEST_TO_RESCALE, observed_moments
+from pancfs.data.units import DESCRIPTIONS, units_of
 from pancfs.signature.linear import RiskModel
 
 Rescale = Literal["cohort"] | None

@@ -12,14 +12,14 @@ from anndata import AnnData
 from sklearn.base import BaseEstimator, clone
 
 import pancfs
-from pancfs import rbridge
-from pancfs.core.cohort import Cohort, unpack
-from pancfs.core.errors import InputError, some
-from pancfs.core.filtering import usable_genes
-from pancfs.core.folds import Fold, random_folds
-from pancfs.core.outcomes import Survival
-from pancfs.core.parallel import spread
-from pancfs.core.seeds import derive_seed
+from pancfs import r
+from pancfs._utils.errors import InputError, some
+from pancfs._utils.parallel import spread
+from pancfs._utils.seeds import derive_seed
+from pancfs.data.cohort import Cohort, unpack
+from pancfs.data.filtering import usable_genes
+from pancfs.data.folds import Fold, random_folds
+from pancfs.data.outcomes import Survival
 from pancfs.selectors.base import Selector
 from pancfs.signature import builders
 from pancfs.signature.linear import Calibration, RiskModel
@@ -110,7 +110,7 @@ class Recipe(BaseEstimator):
         ):
             raise InputError(f"n_genes must be a whole number from 1 up, or 'auto', not {self.n_genes!r}.")
         if kind.r_packages:
-            rbridge.require(*kind.r_packages, purpose=f"The method {self.method}")
+            r.require(*kind.r_packages, purpose=f"The method {self.method}")
         size = DEFAULT_SIZE if self.n_genes in (None, "auto") else self.n_genes
         return kind(n_genes=size, seed=self.seed, **(self.settings or {}))
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pancfs.core.outcomes import Survival
+from pancfs.data.outcomes import Survival
 from pancfs.survival.risk_sets import RiskSets
 
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pancfs.core.outcomes import Survival
-from pancfs.core.scaling import moments
+from pancfs.data.outcomes import Survival
+from pancfs.data.scaling import moments
 from pancfs.survival.risk_sets import RiskSets
 
 _MOST_STEPS = 40

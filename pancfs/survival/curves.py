@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.special import chdtrc, ndtri
 from statsmodels.duration.survfunc import SurvfuncRight, survdiff
 
-from pancfs.core.outcomes import Survival
+from pancfs.data.outcomes import Survival
 
 
 def kaplan_meier(outcome: Survival) -> pd.DataFrame:

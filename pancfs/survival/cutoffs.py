@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from pancfs.core.blocks import row_blocks
-from pancfs.core.outcomes import Survival
-from pancfs.core.progress import track
+from pancfs._utils.blocks import row_blocks
+from pancfs._utils.progress import track
+from pancfs.data.outcomes import Survival
 from pancfs.survival.maxstat import corrected_pvalues, standard_deviations
 
 #: Up to here every cut-off gets the exact log-rank variance, at a cost that is quadratic in patients.

@@ -6,7 +6,7 @@ chance of not being censored so far, and stands in for the patients who were. St
 
 import numpy as np
 
-from pancfs.core.outcomes import Survival
+from pancfs.data.outcomes import Survival
 from pancfs.survival.concordance import UNDEFINED, Estimate
 from pancfs.survival.risk_sets import RiskSets
 

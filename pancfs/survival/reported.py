@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri
 
-from pancfs import rbridge
-from pancfs.core.design import encode
-from pancfs.core.outcomes import Survival
+from pancfs import r
+from pancfs.data.covariates import encode
+from pancfs.data.outcomes import Survival
 
 COLLINEAR = 0.9  # the other variables explain this much of a term: a variance inflation of 10
 ALIASED = 1 - 1e-6
@@ -69,9 +69,7 @@ def _fit(x: np.ndarray, owner: np.ndarray, outcome: Survival) -> tuple[np.ndarra
     )
     # A column that earlier ones determine adds nothing to the model, and would cost the others their test.
     used = np.array([_explained(correlation, term, terms < term) <= ALIASED for term in terms.tolist()])
-    fit = rbridge.call(
-        "cox_model", x=x[:, used], time=outcome.time, event=outcome.event, stratum=outcome.strata
-    )
+    fit = r.call("cox_model", x=x[:, used], time=outcome.time, event=outcome.event, stratum=outcome.strata)
     estimates, diverges = np.full((len(owner), 4), fit["ph_pvalue"][-1]), np.zeros(len(owner), bool)
     estimates[used, :3] = np.column_stack([fit["coef"], fit["se"], fit["ph_pvalue"][:-1]])
     diverges[used] = fit["diverges"]

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
-from pancfs.core.outcomes import Survival
+from pancfs.data.outcomes import Survival
 
 _LEAST_LOG_HAZARD = -600.0  # relative to the highest; keeps every risk set's total above zero
 _MOST_PATIENTS_FOR_MATRIX = 400  # up to here one matrix product beats running sums

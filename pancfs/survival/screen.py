@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from pancfs.core.blocks import row_blocks
-from pancfs.core.outcomes import Survival
+from pancfs._utils.blocks import row_blocks
+from pancfs.data.outcomes import Survival
 from pancfs.survival.cox import NO_INFORMATION, likelihood, standardized
 from pancfs.survival.risk_sets import RiskSets
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import ndtri
 
-from pancfs.core.outcomes import Survival
+from pancfs.data.outcomes import Survival
 from pancfs.survival.cox import fit_cox
 from pancfs.survival.screen import added_score_test, screen_cox
 

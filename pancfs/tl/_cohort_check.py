@@ -2,10 +2,10 @@ from typing import Any
 
 from anndata import AnnData
 
-from pancfs.core.cohort import unpack
-from pancfs.core.errors import InputError
-from pancfs.core.progress import log
-from pancfs.core.results import store, writable
+from pancfs._utils.errors import InputError
+from pancfs._utils.progress import log
+from pancfs.data.cohort import unpack
+from pancfs.results.storage import store, writable
 from pancfs.validation.cohort_check import check_cohort
 
 

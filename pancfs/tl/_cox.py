@@ -4,15 +4,15 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from pancfs import get, rbridge
-from pancfs.core.design import as_list, covariate
-from pancfs.core.eligibility import eligible_samples
-from pancfs.core.errors import InputError, some
-from pancfs.core.flow import flow_table
-from pancfs.core.genes import match_genes
-from pancfs.core.normalization import log_values
-from pancfs.core.outcomes import Survival
-from pancfs.core.results import store, writable
+from pancfs import get, r
+from pancfs._utils.errors import InputError, some
+from pancfs.data.covariates import as_list, covariate
+from pancfs.data.eligibility import eligible_samples
+from pancfs.data.flow import flow_table
+from pancfs.data.genes import match_genes
+from pancfs.data.normalization import log_values
+from pancfs.data.outcomes import Survival
+from pancfs.results.storage import store, writable
 from pancfs.survival.reported import cox_models
 
 MOST_VARIABLES = 1000
@@ -96,11 +96,11 @@ def cox(
     assert isinstance(outcome, Survival)
     variables = _per_sd(adata, layer, rows, pd.unique(found[found >= 0]))
     variables += [covariate(adata.obs.iloc[rows], name) for name in clinical]
-    rbridge.require("survival", purpose="pf.tl.cox")
+    r.require("survival", purpose="pf.tl.cox")
     if apparent is None:
         apparent = bool(signed) and any(each.name in (*signed, *SCORE_COLUMNS) for each in variables)
     params = {"genes": names, "covariates": clinical, "strata": strata, "apparent": apparent, "layer": layer}
-    params |= {"time_key": time_key, "event_key": event_key, "survival": rbridge.versions()["survival"]}
+    params |= {"time_key": time_key, "event_key": event_key, "survival": r.versions()["survival"]}
     table = cox_models(variables, outcome).assign(apparent=apparent)
     store(adata, key_added, params=params, table=table, flow=flow_table(steps))
     return adata if copy else None

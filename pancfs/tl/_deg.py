@@ -4,17 +4,17 @@ from typing import Any, Literal
 import numpy as np
 from anndata import AnnData
 
-from pancfs import rbridge
-from pancfs.core.cohort import gene_mask
-from pancfs.core.design import as_list
-from pancfs.core.errors import InputError, some
-from pancfs.core.flow import flow_table
-from pancfs.core.normalization import finite, library_sizes
-from pancfs.core.progress import log
-from pancfs.core.results import store, writable
-from pancfs.core.units import DESCRIPTIONS, units_of
+from pancfs import r
+from pancfs._utils.errors import InputError, some
+from pancfs._utils.progress import log
+from pancfs.data.cohort import gene_mask
+from pancfs.data.covariates import as_list
+from pancfs.data.flow import flow_table
+from pancfs.data.normalization import finite, library_sizes
+from pancfs.data.units import DESCRIPTIONS, units_of
 from pancfs.omics.comparison import called, check_thresholds, compare
 from pancfs.omics.deg import TESTS, design_of, edger
+from pancfs.results.storage import store, writable
 
 
 def deg(
@@ -86,14 +86,14 @@ def deg(
     )
     counts = counts[comparison.rows]
     library_sizes(counts, adata.obs_names[comparison.rows])  # refuses a sample with no reads
-    rbridge.require("edgeR", purpose="pf.tl.deg")
+    r.require("edgeR", purpose="pf.tl.deg")
 
     table, steps = edger(counts, adata.var_names, design, wanted, test)
     table = called(table, "log2fc", min_log2fc, alpha)
     log.info("edgeR: %d of %d tested genes are DEGs.", table["significant"].sum(), len(table))
     params = {"groupby": groupby, **comparison.described(), "covariates": covariates, "pair_key": pair_key}
     params |= {"test": test, "min_log2fc": min_log2fc, "alpha": alpha, "layer": layer}
-    params |= {"engine": "edgeR", "version": rbridge.versions()["edgeR"]}
+    params |= {"engine": "edgeR", "version": r.versions()["edgeR"]}
     store(adata, key_added, params=params, table=table, flow=flow_table([*comparison.steps, *steps]))
     return adata if copy else None
 

@@ -4,18 +4,18 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from pancfs import rbridge
-from pancfs.core.cohort import gene_mask
-from pancfs.core.errors import InputError, some
-from pancfs.core.files import PathLike
-from pancfs.core.flow import flow_table
-from pancfs.core.normalization import dense
-from pancfs.core.progress import log
-from pancfs.core.results import store, writable
+from pancfs import r
+from pancfs._utils.errors import InputError, some
+from pancfs._utils.files import PathLike
+from pancfs._utils.progress import log
+from pancfs.data.cohort import gene_mask
+from pancfs.data.flow import flow_table
+from pancfs.data.normalization import dense
 from pancfs.io.probes import read_probes
 from pancfs.omics.comparison import called, check_thresholds, compare
 from pancfs.omics.dmp import complete_samples, find_dmps
 from pancfs.omics.probes import annotate
+from pancfs.results.storage import store, writable
 
 MOST_450K_PROBES = 490_000
 
@@ -97,8 +97,8 @@ def dmp(
         )
     comparison, wanted = compare(adata.obs, groupby, reference, group), gene_mask(adata, mask_var)
     betas = _betas(adata, layer)
-    engine = engine or ("ChAMP" if rbridge.has("ChAMP") else "limma")
-    rbridge.require(engine, purpose="pf.tl.dmp")
+    engine = engine or ("ChAMP" if r.has("ChAMP") else "limma")
+    r.require(engine, purpose="pf.tl.dmp")
     array = array or ("EPIC" if adata.n_vars > MOST_450K_PROBES else "450K")
     given = adata.var if annotation is None else read_probes(annotation)
 
@@ -118,7 +118,7 @@ def dmp(
     params = {"groupby": groupby, **comparison.described(), "min_delta_beta": min_delta_beta, "alpha": alpha}
     params |= {"max_missing_sample": max_missing_sample, "max_missing_probe": max_missing_probe}
     params |= {"filter_probes": filter_probes, "layer": layer, "array": array if engine == "ChAMP" else None}
-    params |= {"engine": engine, "version": rbridge.versions()[engine]}
+    params |= {"engine": engine, "version": r.versions()[engine]}
     store(adata, key_added, params=params, table=table, flow=flow_table([*comparison.steps, *steps]))
     return adata if copy else None
 

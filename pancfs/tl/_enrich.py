@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from pancfs.core.cohort import gene_mask
-from pancfs.core.design import as_list
-from pancfs.core.errors import InputError, some, warn
-from pancfs.core.genes import match_genes
-from pancfs.core.results import store, table, writable
+from pancfs._utils.errors import InputError, some, warn
+from pancfs.data.cohort import gene_mask
+from pancfs.data.covariates import as_list
+from pancfs.data.genes import match_genes
 from pancfs.io.gene_sets import GO, Loader, Source, check_source
 from pancfs.omics.enrichment import over_representation
+from pancfs.results.storage import store, table, writable
 
 TOP = 1000
 

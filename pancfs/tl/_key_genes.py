@@ -1,13 +1,13 @@
 import pandas as pd
 from anndata import AnnData
 
-from pancfs.core.errors import InputError
-from pancfs.core.files import PathLike
-from pancfs.core.progress import log
-from pancfs.core.results import store, table, writable
+from pancfs._utils.errors import InputError
+from pancfs._utils.files import PathLike
+from pancfs._utils.progress import log
 from pancfs.io.probes import read_probes
 from pancfs.omics.key_genes import overlap
 from pancfs.omics.probes import annotate
+from pancfs.results.storage import store, table, writable
 
 
 def key_genes(

@@ -6,12 +6,12 @@ import pandas as pd
 from anndata import AnnData
 from statsmodels.stats.multitest import fdrcorrection
 
-from pancfs.core.cohort import Cohort, unpack
-from pancfs.core.errors import InputError, some, warn
-from pancfs.core.flow import Step, flow_table
-from pancfs.core.genes import match_genes
-from pancfs.core.results import store, writable
-from pancfs.core.seeds import Rng, resolve_seed
+from pancfs._utils.errors import InputError, some, warn
+from pancfs._utils.seeds import Rng, resolve_seed
+from pancfs.data.cohort import Cohort, unpack
+from pancfs.data.flow import Step, flow_table
+from pancfs.data.genes import match_genes
+from pancfs.results.storage import store, writable
 from pancfs.survival.cutoffs import scan_cutoffs
 
 ALPHA = 0.05

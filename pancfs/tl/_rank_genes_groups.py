@@ -5,11 +5,11 @@ import pandas as pd
 from anndata import AnnData
 
 from pancfs import get
-from pancfs.core.cohort import Cohort, unpack
-from pancfs.core.errors import InputError
-from pancfs.core.outcomes import Classes, horizon_labels
-from pancfs.core.results import store, writable
+from pancfs._utils.errors import InputError
+from pancfs.data.cohort import Cohort, unpack
+from pancfs.data.outcomes import Classes, horizon_labels
 from pancfs.pp._label import CLASSES
+from pancfs.results.storage import store, writable
 
 UNLABELLED = "unlabelled"  # scanpy's heatmap can't draw a missing label
 _SOURCE = ("groupby", "reference", "time_key", "event_key", "batch_key", "layer")

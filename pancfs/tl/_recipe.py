@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from pancfs.core.cohort import Cohort, unpack
-from pancfs.core.errors import InputError
-from pancfs.core.flow import flow_table
-from pancfs.core.results import store
+from pancfs._utils.errors import InputError
+from pancfs.data.cohort import Cohort, unpack
+from pancfs.data.flow import flow_table
+from pancfs.results.storage import store
 from pancfs.signature.file import to_json
 from pancfs.signature.recipe import Recipe
 from pancfs.validation.stability import q_values, selection_frequency

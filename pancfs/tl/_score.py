@@ -3,8 +3,8 @@ from collections.abc import Sequence
 from anndata import AnnData
 
 from pancfs import get
-from pancfs.core.files import PathLike
-from pancfs.core.results import store, writable
+from pancfs._utils.files import PathLike
+from pancfs.results.storage import store, writable
 from pancfs.signature.model import YEARS, Signature
 from pancfs.signature.new_data import Rescale
 

@@ -2,10 +2,10 @@ from typing import Any
 
 from anndata import AnnData
 
-from pancfs.core.files import PathLike
-from pancfs.core.parallel import workers
-from pancfs.core.results import writable
-from pancfs.core.seeds import Rng, resolve_seed
+from pancfs._utils.files import PathLike
+from pancfs._utils.parallel import workers
+from pancfs._utils.seeds import Rng, resolve_seed
+from pancfs.results.storage import writable
 from pancfs.signature.recipe import Recipe
 from pancfs.tl._recipe import check_counts, cohort_of, store_ranking, with_gene_order
 

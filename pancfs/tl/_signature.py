@@ -3,13 +3,13 @@ from typing import Any
 
 from anndata import AnnData
 
-from pancfs.core.files import PathLike
-from pancfs.core.flow import flow_table
-from pancfs.core.folds import require_events
-from pancfs.core.parallel import workers
-from pancfs.core.progress import log
-from pancfs.core.results import store, writable
-from pancfs.core.seeds import Rng, resolve_seed
+from pancfs._utils.files import PathLike
+from pancfs._utils.parallel import workers
+from pancfs._utils.progress import log
+from pancfs._utils.seeds import Rng, resolve_seed
+from pancfs.data.flow import flow_table
+from pancfs.data.folds import require_events
+from pancfs.results.storage import store, writable
 from pancfs.signature.recipe import Recipe, Size
 from pancfs.tl._recipe import (
     check_counts,

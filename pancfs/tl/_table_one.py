@@ -5,14 +5,14 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from pancfs.core.cells import refuse_unassigned_cells
-from pancfs.core.eligibility import column
-from pancfs.core.errors import InputError, some, warn
-from pancfs.core.names import header_key
-from pancfs.core.outcomes import Classes
-from pancfs.core.results import store, writable
-from pancfs.core.samples import patient_ids, tissue_rank
+from pancfs._utils.errors import InputError, some, warn
+from pancfs.data.cells import refuse_unassigned_cells
+from pancfs.data.eligibility import column
+from pancfs.data.names import header_key
+from pancfs.data.outcomes import Classes
+from pancfs.data.samples import patient_ids, tissue_rank
 from pancfs.omics.association import fisher_test, rank_test
+from pancfs.results.storage import store, writable
 
 MOST_DEFAULT_LEVELS, MOST_LEVELS = 12, 50
 # Words that mark a column as an identifier, or as follow-up, whose censoring these tests would ignore.

@@ -5,14 +5,14 @@ import numpy as np
 from anndata import AnnData
 
 from pancfs import get
-from pancfs.core.cohort import Cohort
-from pancfs.core.errors import InputError, warn
-from pancfs.core.files import PathLike
-from pancfs.core.flow import flow_table
-from pancfs.core.folds import Fold, cohort_folds, given_folds, random_folds, require_events
-from pancfs.core.parallel import workers
-from pancfs.core.results import digest, store, stored, writable
-from pancfs.core.seeds import Rng, resolve_seed
+from pancfs._utils.errors import InputError, warn
+from pancfs._utils.files import PathLike
+from pancfs._utils.parallel import workers
+from pancfs._utils.seeds import Rng, resolve_seed
+from pancfs.data.cohort import Cohort
+from pancfs.data.flow import flow_table
+from pancfs.data.folds import Fold, cohort_folds, given_folds, random_folds, require_events
+from pancfs.results.storage import digest, store, stored, writable
 from pancfs.signature.file import to_json
 from pancfs.signature.recipe import SIZES, Recipe, Size
 from pancfs.tl._recipe import (

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from pancfs.core.cohort import Cohort
-from pancfs.core.eligibility import column
-from pancfs.core.errors import InputError
-from pancfs.core.scaling import observed_moments
+from pancfs._utils.errors import InputError
+from pancfs.data.cohort import Cohort
+from pancfs.data.eligibility import column
+from pancfs.data.scaling import observed_moments
 from pancfs.signature.linear import RiskModel
 from pancfs.survival.cox import fit_cox
 from pancfs.validation.predictions import predictions

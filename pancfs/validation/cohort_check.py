@@ -7,12 +7,12 @@ from typing import Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
-from pancfs.core.cohort import Cohort
-from pancfs.core.errors import some
-from pancfs.core.filtering import usable_genes
-from pancfs.core.genes import match_genes
-from pancfs.core.outcomes import Classes, Survival
-from pancfs.core.samples import sample_keys
+from pancfs._utils.errors import some
+from pancfs.data.cohort import Cohort
+from pancfs.data.filtering import usable_genes
+from pancfs.data.genes import match_genes
+from pancfs.data.outcomes import Classes, Survival
+from pancfs.data.samples import sample_keys
 from pancfs.survival.screen import score_test
 from pancfs.validation.profiles import FEWEST_GENES, principal_components, twins, variable_genes, z_scores
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from pancfs.core.cohort import Cohort
-from pancfs.core.errors import InputError
-from pancfs.core.folds import Fold
-from pancfs.core.parallel import spread
+from pancfs._utils.errors import InputError
+from pancfs._utils.parallel import spread
+from pancfs.data.cohort import Cohort
+from pancfs.data.folds import Fold
 from pancfs.signature.linear import RiskModel
 from pancfs.signature.recipe import Recipe, calibration
 from pancfs.validation.clinical import clinical_predictions

@@ -6,9 +6,9 @@ from typing import Any
 import pandas as pd
 from sklearn.base import clone
 
-from pancfs.core.cohort import Cohort
-from pancfs.core.folds import Fold
-from pancfs.core.parallel import spread
+from pancfs._utils.parallel import spread
+from pancfs.data.cohort import Cohort
+from pancfs.data.folds import Fold
 from pancfs.signature.linear import Calibration, RiskModel
 from pancfs.signature.recipe import Recipe
 from pancfs.validation import nulls
@@ -70,7 +70,7 @@ def evaluate(
     by_fold = held.scores[held.scores["method"] == ours.name].groupby("fold")
     observed = pd.Series([discrimination(rows).value for _, rows in by_fold]).mean()
     return {
-        "table": summary.figures(),
+        "table": summary.estimates(),
         "differences": summary.differences(pairs),
         "scores": scores,
         "chosen": held.chosen,

@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from pancfs.core.cohort import Cohort, unpack
-from pancfs.core.eligibility import NORMAL
-from pancfs.core.errors import InputError, some
-from pancfs.core.filtering import MOST_MISSING
-from pancfs.core.genes import match_genes
-from pancfs.core.normalization import dense
-from pancfs.core.progress import log
-from pancfs.core.samples import tissue_rank
-from pancfs.core.scaling import FEWEST_TO_RESCALE
+from pancfs._utils.errors import InputError, some
+from pancfs._utils.progress import log
+from pancfs.data.cohort import Cohort, unpack
+from pancfs.data.eligibility import NORMAL
+from pancfs.data.filtering import MOST_MISSING
+from pancfs.data.genes import match_genes
+from pancfs.data.normalization import dense
+from pancfs.data.samples import tissue_rank
+from pancfs.data.scaling import FEWEST_TO_RESCALE
 from pancfs.signature.linear import Calibration, RiskModel
 from pancfs.signature.new_data import gene_columns, rescale
 from pancfs.validation.cohort_check import shared_patients

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 from sklearn.base import clone
 
-from pancfs.core.cohort import Cohort
-from pancfs.core.filtering import usable_genes
-from pancfs.core.folds import Fold
-from pancfs.core.outcomes import Survival
-from pancfs.core.parallel import spread
-from pancfs.core.seeds import derive_seed
+from pancfs._utils.parallel import spread
+from pancfs._utils.seeds import derive_seed
+from pancfs.data.cohort import Cohort
+from pancfs.data.filtering import usable_genes
+from pancfs.data.folds import Fold
+from pancfs.data.outcomes import Survival
 from pancfs.signature.recipe import Recipe
 from pancfs.survival.concordance import harrell_c
 from pancfs.survival.cox import ridge_cox

@@ -1,10 +1,10 @@
-"""What a fitted model says of a set of patients: the one table that every figure is computed from."""
+"""What a fitted model says of a set of patients: the one table that every estimate is computed from."""
 
 import numpy as np
 import pandas as pd
 
-from pancfs.core.cohort import Cohort
-from pancfs.core.outcomes import DAYS_PER_YEAR, Survival
+from pancfs.data.cohort import Cohort
+from pancfs.data.outcomes import DAYS_PER_YEAR, Survival
 from pancfs.signature.linear import Calibration, RiskModel
 from pancfs.signature.model import YEARS
 

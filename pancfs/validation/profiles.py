@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pancfs.core.scaling import moments
+from pancfs.data.scaling import moments
 
 MOST_GENES = 2000
 FEWEST_GENES = 200  # with fewer, unrelated samples can look alike

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from pancfs import rbridge
-from pancfs.core.cohort import Cohort
-from pancfs.core.errors import InputError, some
-from pancfs.core.genes import match_genes
-from pancfs.core.progress import log
+from pancfs import r
+from pancfs._utils.errors import InputError, some
+from pancfs._utils.progress import log
+from pancfs.data.cohort import Cohort
+from pancfs.data.genes import match_genes
 from pancfs.selectors.gene_list import PUBLISHED
 from pancfs.signature.recipe import Recipe
 from pancfs.validation.crossval import NO_GENES
@@ -25,7 +25,7 @@ def rivals_of(
     skipped = {}
     if baselines is None:
         baselines = ["lasso"]
-        if not rbridge.has("glmnet"):
+        if not r.has("glmnet"):
             baselines, skipped["lasso"] = (
                 [],
                 "it needs R with glmnet (pancfs doctor says how to install them)",

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from pancfs.core.cohort import Cohort
-from pancfs.core.filtering import usable_genes
-from pancfs.core.folds import FEWEST_IN_CLASS, Fold, random_folds
-from pancfs.core.parallel import spread
-from pancfs.core.scaling import moments, standardize
-from pancfs.core.seeds import derive_seed
+from pancfs._utils.parallel import spread
+from pancfs._utils.seeds import derive_seed
+from pancfs.data.cohort import Cohort
+from pancfs.data.filtering import usable_genes
+from pancfs.data.folds import FEWEST_IN_CLASS, Fold, random_folds
+from pancfs.data.scaling import moments, standardize
 from pancfs.selectors.base import Selector
 from pancfs.signature.recipe import Recipe
 from pancfs.validation.nulls import shuffled_rows

@@ -5,36 +5,36 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
-from pancfs.core.folds import Fold
+from pancfs.data.folds import Fold
 from pancfs.validation import metrics
 from pancfs.validation.crossval import NO_GENES
-from pancfs.validation.figures import Figure, over_cohorts, over_folds
-from pancfs.validation.metrics import Figures, table_row
+from pancfs.validation.estimates import Estimate, over_cohorts, over_folds
+from pancfs.validation.metrics import Estimates, table_row
 from pancfs.validation.predictions import APPARENT, HELD_OUT, POOLED
 
 _COLUMNS = ["metric", "estimate", "low", "high", "note"]
 
 
 class Summary:
-    """Figures by cohort: held-out first, then each other cohort, and apparent last.
+    """Estimates by cohort: held-out first, then each other cohort, and apparent last.
 
     ``left_out`` names the cohort that each fold tests, where the folds are whole cohorts. Those are
-    independent, so each gets its own figures, and "held-out" is their random-effects mean.
+    independent, so each gets its own estimates, and "held-out" is their random-effects mean.
     """
 
     def __init__(self, scores: pd.DataFrame, folds: list[Fold], left_out: Sequence[str], seed: int) -> None:
         self.methods = {str(method): rows for method, rows in scores.groupby("method", sort=False)}
         self.folds, self.left_out, self.seed = folds, left_out, seed
 
-    def figures(self) -> pd.DataFrame:
+    def estimates(self) -> pd.DataFrame:
         """The columns ``method``, ``cohort``, ``metric``, ``estimate``, ``low``, ``high`` and ``note``."""
         rows = [
-            {"method": method, "cohort": cohort, **table_row(metric, figure)}
+            {"method": method, "cohort": cohort, **table_row(metric, estimate)}
             for method, scores in self.methods.items()
-            for cohort, figures in self._by_cohort(
+            for cohort, estimates in self._by_cohort(
                 [scores], metrics.cross_validated, metrics.in_one_cohort
             ).items()
-            for metric, figure in figures.items()
+            for metric, estimate in estimates.items()
             if method != NO_GENES or metric.startswith("brier")
         ]
         return pd.DataFrame(rows, columns=["method", "cohort", *_COLUMNS])
@@ -62,17 +62,20 @@ class Summary:
         rows = []
         for size, part in sizes.groupby("n_genes"):
             if self.left_out:
-                figure = over_cohorts(list(map(Figure, part["estimate"], part["se"])))
+                estimate = over_cohorts(list(map(Estimate, part["estimate"], part["se"])))
             else:
-                figure = over_folds(part["estimate"], self.folds)
-            rows.append((size, *figure.interval().clip(0, 1)))
+                estimate = over_folds(part["estimate"], self.folds)
+            rows.append((size, *estimate.interval().clip(0, 1)))
         return pd.DataFrame(np.reshape(rows, (-1, 4)), columns=["n_genes", *_COLUMNS[1:4]]).astype(
             {"n_genes": int}
         )
 
     def _by_cohort(
-        self, tables: list[pd.DataFrame], across_folds: Callable[..., Figures], in_one: Callable[..., Figures]
-    ) -> dict[str, Figures]:
+        self,
+        tables: list[pd.DataFrame],
+        across_folds: Callable[..., Estimates],
+        in_one: Callable[..., Estimates],
+    ) -> dict[str, Estimates]:
         def where(column: str, value: object, among: list[pd.DataFrame]) -> list[pd.DataFrame]:
             return [table[table[column] == value] for table in among]
 
@@ -92,5 +95,5 @@ class Summary:
         return found
 
 
-def _pool(cohorts: list[Figures]) -> dict[str, Figure]:
-    return {metric: over_cohorts([figures[metric] for figures in cohorts]) for metric in cohorts[0]}
+def _pool(cohorts: list[Estimates]) -> dict[str, Estimate]:
+    return {metric: over_cohorts([estimates[metric] for estimates in cohorts]) for metric in cohorts[0]}

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import pywt
 
-from pancfs.core.errors import InputError
+from pancfs._utils.errors import InputError
 
 _SPLINE_ORDERS = (1.1, 1.3, 1.5, 2.2, 2.4, 2.6, 2.8, 3.1, 3.3, 3.5, 3.7, 3.9, 4.4, 5.5, 6.8)
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from pancfs.core.errors import InputError, some
-from pancfs.core.genes import gene_keys
-from pancfs.core.seeds import derive_seed
+from pancfs._utils.errors import InputError, some
+from pancfs._utils.seeds import derive_seed
+from pancfs.data.genes import gene_keys
 
 GeneOrder = str | Sequence[str]
 

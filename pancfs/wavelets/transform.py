@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy import fft
 
-from pancfs.core.blocks import row_blocks
-from pancfs.core.errors import InputError
+from pancfs._utils.blocks import row_blocks
+from pancfs._utils.errors import InputError
 from pancfs.wavelets.bases import lowpass
 
 MOST_LEVELS = 10

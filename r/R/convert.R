@@ -1,4 +1,4 @@
-# R values to and from the plain form that crosses to Python. pancfs/rvalues.py is the other half.
+# R values to and from the plain form that crosses to Python. pancfs/r/values.py is the other half.
 
 encode <- function(x) {
   if (is.null(x)) {

@@ -2,7 +2,7 @@
 
 session <- new.env(parent = emptyenv())
 
-# Call `name`, a function of pancfs/rcall.py (without its r_) or of pancfs itself.
+# Call `name`, a function of pancfs/r/calls.py (without its r_) or of pancfs itself.
 python_call <- function(name, arguments = list()) {
   arguments <- encode(keywords(arguments))
   reply <- python()$call(name, arguments)
@@ -55,7 +55,7 @@ start_python <- function() {
     on.exit(Sys.unsetenv(names(switches)))
     for (name in names(switches)) do.call(Sys.setenv, as.list(switches[name]))
   }
-  module <- reticulate::import("pancfs.rcall")
+  module <- reticulate::import("pancfs.r.calls")
   # For Python's child processes: its workers, and the R that runs edgeR with this session's packages.
   reticulate::import("os", convert = FALSE)$environ$update(list(
     LD_LIBRARY_PATH = library_path(reticulate::import("sysconfig")$get_config_var("LIBDIR")),

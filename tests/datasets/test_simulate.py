@@ -4,8 +4,8 @@ import pytest
 from statsmodels.duration.hazard_regression import PHReg
 
 import pancfs as pf
-from pancfs.core.cohort import unpack
-from pancfs.core.scaling import standardize
+from pancfs.data.cohort import unpack
+from pancfs.data.scaling import standardize
 
 
 def test_planted_genes_have_the_stated_hazard_ratio():

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 import pancfs as pf
-from pancfs.core.flow import recorded_flow
+from pancfs.data.flow import recorded_flow
 
 SAMPLES = [f"TCGA-AA-000{number}-01A" for number in range(4)] + ["TCGA-AA-0003-11A"]
 COUNTS = np.array([[0, 1, 25, 3000, 7], [5, 6, 7, 8, 9], [1, 1, 1, 1, 1], [0] * 5, [123456, 2, 3, 4, 5]])

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pancfs as pf
-from pancfs.core.cohort import unpack
-from pancfs.core.flow import recorded_flow
+from pancfs.data.cohort import unpack
+from pancfs.data.flow import recorded_flow
 
 CODINGS = [(0, 1), (False, True), ("FALSE", "TRUE"), ("Alive", "Dead"), ("0:LIVING", "1:DECEASED"), (1, 2)]
 LENGTHS = [12, 15, 16, 28]

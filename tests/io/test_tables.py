@@ -8,7 +8,7 @@ import pytest
 from scipy import sparse
 
 import pancfs as pf
-from pancfs.core import limits
+from pancfs.data import limits
 from pancfs.io import matrix
 
 

@@ -4,9 +4,9 @@ import pandas as pd
 import pytest
 
 import pancfs as pf
-from pancfs.core.cohort import unpack
-from pancfs.core.filtering import usable_genes
-from pancfs.core.flow import recorded_flow
+from pancfs.data.cohort import unpack
+from pancfs.data.filtering import usable_genes
+from pancfs.data.flow import recorded_flow
 
 
 def dropped(adata):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import pancfs as pf
-from pancfs.core.outcomes import Classes, Survival
+from pancfs.data.outcomes import Classes, Survival
 from pancfs.nn import trainer
 from pancfs.nn.backend import tf
 from pancfs.nn.losses import loss_inputs, negative_log_likelihood

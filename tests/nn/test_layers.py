@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from pancfs.core.errors import InputError
+from pancfs._utils.errors import InputError
 from pancfs.nn import FeatureSelection
 from pancfs.nn.backend import tf
 

@@ -5,7 +5,7 @@ import pytest
 from scipy import sparse
 
 import pancfs as pf
-from pancfs.core.errors import InputError
+from pancfs._utils.errors import InputError
 
 pytestmark = pytest.mark.r
 COLUMNS = ["log2fc", "log_cpm", "pvalue", "padj"]

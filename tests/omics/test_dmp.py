@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pancfs as pf
-from pancfs import rbridge
-from pancfs.core.errors import InputError, PancfsWarning, RUnavailableError
+from pancfs import r
+from pancfs._utils.errors import InputError, PancfsWarning, RUnavailableError
 
 pytestmark = pytest.mark.r
 COLUMNS = ["delta_beta", "t", "pvalue", "padj"]
@@ -160,7 +160,7 @@ def test_bad_input():
     ]:
         with pytest.raises(InputError, match=message):
             pf.tl.dmp(anndata.AnnData(x, adata.obs, adata.var))
-    if not rbridge.has("ChAMP"):
+    if not r.has("ChAMP"):
         with pytest.raises(RUnavailableError, match="BiocManager"):
             pf.tl.dmp(adata, engine="ChAMP")
 
@@ -178,9 +178,9 @@ class TestWithAStandInForChamp:
         subprocess.run(command, check=True, capture_output=True)
         with pytest.MonkeyPatch.context() as patch:
             patch.setenv("R_LIBS", str(library), prepend=os.pathsep)
-            rbridge.stop()
+            r.stop()
             yield
-        rbridge.stop()
+        r.stop()
 
     def test_champ_runs_when_installed_and_agrees_with_limma(self):
         adata = awkward()

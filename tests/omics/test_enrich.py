@@ -12,8 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pancfs as pf
-from pancfs import rbridge
-from pancfs.core.errors import InputError, PancfsError, PancfsWarning
+from pancfs import r
+from pancfs._utils.errors import InputError, PancfsError, PancfsWarning
 
 GENES = [f"G{i}" for i in range(300)]
 
@@ -30,7 +30,7 @@ def enriched(adata, *genes, **options):
 
 @pytest.fixture
 def annotation():
-    if not rbridge.has("org.Hs.eg.db", "GO.db"):
+    if not r.has("org.Hs.eg.db", "GO.db"):
         pytest.skip("org.Hs.eg.db and GO.db are not installed")
 
 

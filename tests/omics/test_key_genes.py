@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import pancfs as pf
-from pancfs.core.errors import InputError
+from pancfs._utils.errors import InputError
 
 
 @pytest.fixture

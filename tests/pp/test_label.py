@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 import pancfs as pf
-from pancfs.core.errors import InputError
-from pancfs.core.outcomes import Classes
+from pancfs._utils.errors import InputError
+from pancfs.data.outcomes import Classes
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import pytest
 from scipy import sparse
 
 import pancfs as pf
-from pancfs.core.cohort import unpack
+from pancfs.data.cohort import unpack
 
 
 @pytest.fixture

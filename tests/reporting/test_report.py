@@ -15,10 +15,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pancfs as pf
-from pancfs.core.flow import Step, record_flow
-from pancfs.reporting.report import cohort as cohort_section
-from pancfs.reporting.report import evidence, methods, omics, opening
-from pancfs.reporting.report.results import Results
+from pancfs.data.flow import Step, record_flow
+from pancfs.reporting import cohort as cohort_section
+from pancfs.reporting import evidence, methods, omics, opening
+from pancfs.reporting.results import Results
 
 QUICK = {"method": "univariate", "n_genes": 2, "n_jobs": 1}
 HOSTILE = "<script>alert(1)</script>$\\x$"
@@ -185,7 +185,7 @@ def test_a_missing_or_empty_lasso_is_explained(adata, monkeypatch):
     result["genes"] = result["genes"].query("method != 'lasso'")
     assert "no gene in 7 of 10 folds and on all the patients" in answer(verdict(empty), "LASSO").detail
 
-    monkeypatch.setattr("pancfs.rbridge.has", lambda *_: False)
+    monkeypatch.setattr("pancfs.r.has", lambda *_: False)
     without = adata.copy()
     pf.tl.validate(without, n_jobs=1)
     assert "needs R" in answer(verdict(without), "LASSO").detail

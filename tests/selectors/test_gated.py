@@ -3,7 +3,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import pancfs as pf
-from pancfs.core.outcomes import Survival
+from pancfs.data.outcomes import Survival
 
 
 def test_planted_genes_rank_first_in_their_direction_and_fill_the_signature(fitted):

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pancfs import rbridge
-from pancfs.core.errors import InputError
-from pancfs.core.outcomes import Classes, Survival
+from pancfs import r
+from pancfs._utils.errors import InputError
+from pancfs.data.outcomes import Classes, Survival
 from pancfs.selectors.lasso import LassoSelector, lasso_folds
 
 
@@ -93,7 +93,7 @@ def test_a_late_minimum_finds_the_planted_difference():
 @pytest.mark.r
 def test_without_signal_glmnet_never_gets_most_of_the_genes(monkeypatch):
     x, time, event, _ = simulated(n=500, p=3000, effect=0)
-    monkeypatch.setattr(rbridge, "call", spy := Mock(wraps=rbridge.call))
+    monkeypatch.setattr(r, "call", spy := Mock(wraps=r.call))
     LassoSelector(n_folds=3).fit(x, Survival.of(time, event))
     assert max(call.kwargs["x"].shape[1] for call in spy.call_args_list) < 900
 

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from pancfs.core.errors import InputError
-from pancfs.core.outcomes import Survival
-from pancfs.core.parallel import workers
+from pancfs._utils.errors import InputError
+from pancfs._utils.parallel import workers
+from pancfs.data.outcomes import Survival
 from pancfs.selectors import SelectionLayerSelector
 from pancfs.selectors._trial_counts import TrialCounts, wilson
 from pancfs.selectors.selection_layer import SETTLING_ROUND, min_max

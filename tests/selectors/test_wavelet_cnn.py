@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
 import pancfs as pf
-from pancfs.core.cohort import unpack
-from pancfs.core.outcomes import Survival
-from pancfs.core.results import store
+from pancfs.data.cohort import unpack
+from pancfs.data.outcomes import Survival
+from pancfs.results.storage import store
 from pancfs.selectors import SwtCnnSelector, WaveletCnnSelector
 from pancfs.selectors._basis_scan import BasisScan, _fit_basis
 from pancfs.selectors._cnn_repeats import SMALLEST_CLASS, Repeats, _auc, hold_out

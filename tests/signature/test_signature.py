@@ -146,7 +146,7 @@ def test_a_saved_file_scores_alike_without_tensorflow_or_r(fitted, other, tmp_pa
     code = (
         "import sys, pancfs as pf\n"
         "print(pf.Signature.load('signature.json').predict(pf.read('other.h5ad')).tolist())\n"
-        "assert not {'tensorflow', 'rpy2', 'scanpy', 'sklearn', 'pancfs.rbridge'} & set(sys.modules)"
+        "assert not {'tensorflow', 'rpy2', 'scanpy', 'sklearn', 'pancfs.r'} & set(sys.modules)"
     )
     done = subprocess.run(
         [sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True, check=True

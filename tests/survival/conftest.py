@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pancfs.core.outcomes import Survival
+from pancfs.data.outcomes import Survival
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from pancfs.core.outcomes import Survival
+from pancfs.data.outcomes import Survival
 from pancfs.survival.cox import baseline_hazard, fit_cox, martingale_residuals
 from pancfs.survival.screen import added_score_test, score_test, screen_cox
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.stats import hypergeom
 
-from pancfs.core.outcomes import Survival
+from pancfs.data.outcomes import Survival
 from pancfs.survival import cutoffs
 from pancfs.survival.curves import logrank
 from pancfs.survival.cutoffs import scan_cutoffs

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.special import expit
 
-from pancfs.core.outcomes import Survival
+from pancfs.data.outcomes import Survival
 from pancfs.survival.concordance import harrell_c, uno_c
 from pancfs.survival.curves import kaplan_meier, logrank
 from pancfs.survival.horizon import brier, net_benefit, roc_curve, time_auc, withheld

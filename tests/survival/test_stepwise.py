@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pancfs.core.outcomes import Survival
+from pancfs.data.outcomes import Survival
 from pancfs.survival.stepwise import stepwise_cox
 
 

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pancfs as pf
-from pancfs.core.errors import InputError, RUnavailableError
+from pancfs._utils.errors import InputError, RUnavailableError
 
 pytestmark = pytest.mark.r
 GENES = ["HLA-DRB1", "HLA.DRB1", "time", 'x); stop("run")']

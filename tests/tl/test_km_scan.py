@@ -6,7 +6,7 @@ from scipy import sparse
 from scipy.stats import false_discovery_control
 
 import pancfs as pf
-from pancfs.core.errors import InputError, PancfsWarning
+from pancfs._utils.errors import InputError, PancfsWarning
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.stats import fisher_exact
 
 import pancfs as pf
-from pancfs.core.errors import InputError, PancfsWarning
+from pancfs._utils.errors import InputError, PancfsWarning
 from pancfs.omics.association import fisher_test
 
 

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 import pancfs as pf
-from pancfs.core.cohort import unpack
+from pancfs.data.cohort import unpack
 from pancfs.validation.cohort_check import shared_patients
 from pancfs.validation.profiles import principal_components, z_scores
 

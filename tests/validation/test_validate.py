@@ -7,9 +7,9 @@ from sklearn.metrics import roc_auc_score
 from statsmodels.stats.meta_analysis import combine_effects
 
 import pancfs as pf
-from pancfs import rbridge
-from pancfs.core.results import table
-from pancfs.validation.figures import Figure, over_cohorts
+from pancfs import r
+from pancfs.results.storage import table
+from pancfs.validation.estimates import Estimate, over_cohorts
 
 
 def part(adata, name):
@@ -173,7 +173,7 @@ def test_training_patients_are_not_external(fitted):
 
 def test_without_r_lasso_is_skipped_unless_asked_for(fitted, monkeypatch):
     monkeypatch.setenv("PANCFS_NO_R", "1")
-    rbridge.stop()
+    r.stop()
     pf.tl.validate(fitted, calibration=False)
     assert part(fitted, "skipped")["method"].tolist() == ["lasso"]
     with pytest.raises(pf.PancfsError, match="needs R"):
@@ -201,7 +201,7 @@ def test_pooled_cohorts_keep_their_own_scale_and_hazard(small, other):
 def test_cohorts_are_pooled_as_statsmodels_does():
     values, errors = np.array([0.1, 0.9, 0.5]), np.array([0.2, 0.15, 0.3])
     expected = combine_effects(values, errors**2, method_re="dl")
-    found = over_cohorts([Figure(*pair) for pair in zip(values, errors, strict=True)])
+    found = over_cohorts([Estimate(*pair) for pair in zip(values, errors, strict=True)])
     np.testing.assert_allclose(found[:2], [expected.mean_effect_re, expected.sd_eff_w_re])
 
 

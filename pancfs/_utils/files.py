@@ -1,0 +1,41 @@
+"""Writing results: all or nothing, never over an earlier one unasked, and safe to open in a spreadsheet."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pandas as pd
+
+from pancfs._utils.errors import InputError
+
+PathLike = str | os.PathLike[str]
+
+
+@contextmanager
+def atomic_file(path: PathLike, *, overwrite: bool) -> Iterator[Path]:
+    """Yield a path to write to, which becomes ``path`` only if the block finishes."""
+    target = Path(path).expanduser().resolve()
+    if target.exists() and not overwrite:
+        raise InputError(f"{path} already exists. Choose another name, or pass overwrite=True (--force).")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".pancfs-", dir=target.parent) as scratch:
+        draft = Path(scratch, target.name)
+        yield draft
+        draft.replace(target)
+
+
+def to_tsv(table: pd.DataFrame, *, index: bool = True) -> str:
+    """Tab-separated text in which no name can act as a spreadsheet formula."""
+    frame = table.reset_index() if index else table.copy()
+    for name in frame.select_dtypes(exclude=["number", "bool"]):
+        frame[name] = frame[name].astype(object).map(_inert, na_action="ignore")
+    return frame.rename(columns=_inert).to_csv(
+        sep="\t", index=False, float_format="%.8g", lineterminator="\n"
+    )
+
+
+def _inert(value: object) -> str:
+    text = str(value)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -1,1 +1,0 @@
-"""What every layer shares: cohorts, outcomes, units, seeds, errors."""

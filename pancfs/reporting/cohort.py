@@ -1,0 +1,99 @@
+"""Who was studied: the cohort check, the patient flow and the patient table."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from pancfs import pl
+from pancfs.reporting.blocks import Blocks, Flow, Table, Text
+from pancfs.reporting.drawing import draw, plots
+from pancfs.reporting.results import Results
+from pancfs.reporting.wording import count, p_value
+from pancfs.validation.predictions import HELD_OUT
+
+_LEVELS = {"warning": "Warning", "note": "Note", "ok": "Passed"}
+
+
+def alarms(results: Results) -> list[str] | None:
+    """The cohort check's warnings, or None if it was not run."""
+    if not results.has("cohort_check"):
+        return None
+    findings = results.table("cohort_check")
+    return list(findings["message"][findings["level"] == "warning"])
+
+
+def patients(results: Results) -> Blocks:
+    if lanes := list(_lanes(results)):
+        yield Flow(lanes)
+    if results.has("cohort_check"):
+        yield from _check(results)
+    if results.has("table_one"):
+        yield from _table_one(results)
+
+
+def _lanes(results: Results) -> Iterator[tuple[str, str, list[tuple[str, str]], str]]:
+    if results.subject is None:
+        return
+    adata, validated = results.adata, results.validation
+    flow = results.table(results.subject, "flow")
+    if results.subject == "validation":
+        flow = flow[flow["cohort"] == HELD_OUT]
+    if results.signature:
+        used, note = results.signature.patients, f", {count(results.signature.events, 'event')}"
+    else:
+        used, note = _last(flow, "samples", adata.n_obs), ""
+    yield _lane("Samples", flow, "samples", used, "sample" if results.groupby else "patient", note)
+    genes = len(results.ranking) if results.ranking is not None and results.own_ranking else adata.n_vars
+    yield _lane("Genes", flow, "genes", _last(flow, "genes", genes), "gene", " to choose from")
+    for name in validated.external if validated else ():
+        assert validated is not None
+        rows, flows = validated.rows(name), results.table("validation", "flow")
+        note = f", {count(rows['event'].sum(), 'event')}"
+        yield _lane(
+            f"{name} (external)", flows[flows["cohort"] == name], "samples", len(rows), "patient", note
+        )
+
+
+def _last(flow: pd.DataFrame, axis: str, otherwise: int) -> int:
+    steps = flow[flow["axis"] == axis]
+    return int(steps["remaining"].iloc[-1]) if len(steps) else otherwise
+
+
+def _lane(
+    name: str, flow: pd.DataFrame, axis: str, left: int, noun: str, note: str
+) -> tuple[str, str, list[tuple[str, str]], str]:
+    steps = flow[flow["axis"] == axis]
+    start = now = int(steps["remaining"].iloc[0] + steps["dropped"].iloc[0]) if len(steps) else left
+    losses = []
+    for reason, dropped, remaining in [*steps[["reason", "dropped", "remaining"]].to_numpy(), ("", 0, left)]:
+        if unexplained := remaining + dropped - now:
+            losses.append((f"{unexplained:+,}".replace("-", "−"), "by a change to the data outside pancfs"))
+        if reason:
+            losses.append((f"−{dropped:,}" if dropped else "", reason))
+        now = remaining
+    return name, count(start, axis.removesuffix("s")), losses, count(left, noun) + note
+
+
+def _check(results: Results) -> Blocks:
+    findings = results.table("cohort_check")
+    yield Text("Cohort check", "heading")
+    rows = [[_LEVELS[row.level], row.message] for row in findings.itertuples()]
+    yield Table(["Result", "Finding"], rows, "The check removes nothing: that is your decision.", prose=[1])
+    for row in findings[findings["samples"] != ""].itertuples():
+        yield Text(f"Samples concerned ({row.check}): {row.samples}.", "note")
+    if (findings["samples"] != "").any():
+        alt = "The samples on two principal components, with those that the check names marked"
+        yield from plots([draw(pl.cohort_check, results.adata, alt)])
+
+
+def _table_one(results: Results) -> Blocks:
+    table = results.table("table_one")
+    yield Text(f"Patients by {results.params_of('table_one')['groupby']}", "heading")
+    rows = [
+        [variable * first, level, *cells, p_value(p) * first, test * first]
+        for (variable, level, *cells, p, test), first in zip(
+            table.to_numpy(), (~table["variable"].duplicated()).tolist(), strict=True
+        )
+    ]
+    caption = "The p-values are not adjusted for the number of variables."
+    yield Table(["Variable", "", *table.columns[2:-2], "p", "Test"], rows, caption, prose=[1])

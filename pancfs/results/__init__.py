@@ -1,0 +1,1 @@
+"""The typed results, and how they are kept in an AnnData."""

@@ -1,0 +1,1 @@
+"""Whole studies, their folder of results, and the check of an installation."""

@@ -1,0 +1,52 @@
+"""What works on this machine, and how to mend what does not."""
+
+import platform
+from typing import NamedTuple
+
+import pancfs
+from pancfs import r
+from pancfs._utils.errors import RUnavailableError
+
+_USES = {
+    "survival": "Cox tables",
+    "glmnet": "the LASSO baseline",
+    "edgeR": "differential expression",
+    "limma": "differential methylation",
+    "org.Hs.eg.db": "GO enrichment",
+    "GO.db": "GO enrichment",
+    "ChAMP": "differential methylation by ChAMP itself (limma fits the same model)",
+}
+
+
+class Check(NamedTuple):
+    """One part, whether the main job needs it, whether it works, and its version or the fix."""
+
+    part: str
+    required: bool
+    ok: bool
+    detail: str
+
+
+def doctor() -> list[Check]:
+    """Train a small network, start R and look for each R package."""
+    checks = [Check("pancfs", True, True, f"{pancfs.__version__}, on Python {platform.python_version()}")]
+    try:
+        from pancfs.nn.backend import describe
+
+        pancfs.tl.select(pancfs.datasets.simulate(30, 0, 50, 5))
+        checks.append(Check("TensorFlow", True, True, describe()))
+    except Exception as error:  # a broken install can fail in any way
+        checks.append(Check("TensorFlow", True, False, f"{error}. Reinstall it: pip install -U tensorflow"))
+    versions = r.versions()
+    try:
+        r.require(purpose="Each step from LASSO to edgeR")
+    except RUnavailableError as error:
+        return [*checks, Check("R", False, False, str(error))]
+    checks.append(Check("R", False, True, f"{versions['R']}, through rpy2 {versions['rpy2']}"))
+    for package, use in _USES.items():
+        try:
+            r.require(package, purpose=use[0].upper() + use[1:])
+            checks.append(Check(package, False, True, f"{versions[package]}, for {use}"))
+        except RUnavailableError as error:
+            checks.append(Check(package, False, False, str(error)))
+    return checks

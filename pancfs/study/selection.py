@@ -1,0 +1,107 @@
+"""The selection study: rank genes in one cohort, and check the top ones' survival in others."""
+
+from contextlib import suppress
+from typing import Any
+
+import pandas as pd
+from anndata import AnnData
+
+from pancfs import get, pp, tl
+from pancfs._utils.errors import InputError
+from pancfs._utils.files import PathLike
+from pancfs._utils.parallel import workers
+from pancfs._utils.progress import log
+from pancfs._utils.seeds import Rng, resolve_seed
+from pancfs.data.cohort import unpack
+from pancfs.data.genes import match_genes
+from pancfs.data.units import Units
+from pancfs.signature.recipe import DEFAULT_SIZE, Recipe
+from pancfs.study.cohorts import Others, Table, column_named, load, load_others, require_survival
+from pancfs.study.folder import check_folder, write_folder
+from pancfs.validation.external import refuse_shared_patients
+
+#: With fewer patients in a class, a fold's own inner splits (LASSO's, a CNN's) would have too few.
+FEWEST_VALIDATED = 5
+
+
+def select(
+    expression: Table,
+    clinical: PathLike | pd.DataFrame | None = None,
+    *,
+    out: PathLike,
+    groupby: str | None = None,
+    reference: str | None = None,
+    horizon: float | None = None,
+    method: str = "gated",
+    n_genes: int = DEFAULT_SIZE,
+    external: Others | None = None,
+    n_permutations: int = 0,
+    n_resamples: int = 0,
+    time: str | None = None,
+    event: str | None = None,
+    time_unit: str | None = None,
+    units: Units | None = None,
+    samples_in: str | None = None,
+    read_others: dict[str, Any] | None = None,
+    rng: Rng = 0,
+    n_jobs: int | None = None,
+    client: Any = None,
+    checkpoint: PathLike | None = None,
+    overwrite: bool = False,
+    **settings: Any,
+) -> AnnData:
+    """Rank genes by class labels, and write the ranking, its held-out AUC and a report to the folder ``out``.
+
+    The options not listed here are those of :func:`run` and :func:`pancfs.tl.select`.
+
+    Parameters
+    ----------
+    groupby, horizon
+        A clinical column of labels; or days, to compare patients who died by then with those who did not.
+    external
+        Cohorts with survival, in which the best ``n_genes`` that they measure get a Kaplan–Meier scan.
+
+    Returns
+    -------
+    A new AnnData with every result, as written to ``results.h5ad``.
+    """
+    if (groupby is None) == (horizon is None):
+        raise InputError("Give either --groupby or --horizon. For survival times, use pancfs run.")
+    check_folder(out, overwrite=overwrite)
+    seed = resolve_seed(rng)
+    Recipe(method, n_genes=n_genes, settings=settings).selector()
+    endpoint: dict[str, Any] = {"time": time, "event": event, "time_unit": time_unit}
+    adata = load(expression, clinical, units=units, samples_in=samples_in, **endpoint)
+    others = load_others(external, **endpoint | (read_others or {}))
+    if horizon is not None:
+        require_survival(adata, "the cohort")
+        pp.label_survival(adata, horizon=horizon)
+    groupby = column_named(adata.obs, groupby or "prognosis")
+    cohort = unpack(adata, groupby=groupby, reference=reference)
+    refuse_shared_patients(
+        {"the training cohort": cohort, **{name: unpack(it) for name, it in others.items()}}
+    )
+
+    options = {"method": method, "groupby": groupby, "reference": reference, "rng": seed, **settings}
+    with workers(n_jobs, client=client, checkpoint=checkpoint):
+        tl.cohort_check(adata, groupby=groupby, n_genes=n_genes)
+        log.info("Ranking the genes (%s).", method)
+        tl.select(adata, n_genes=n_genes, n_permutations=n_permutations, n_resamples=n_resamples, **options)
+        if pd.Series(cohort.patients).groupby(cohort.outcome.labels).nunique().min() >= FEWEST_VALIDATED:
+            log.info("Validating the whole recipe.")
+            tl.validate(adata, n_genes=n_genes, **options)
+        else:
+            log.warning("No held-out AUC: that needs %d patients in each class.", FEWEST_VALIDATED)
+    if len(set(cohort.patients)) == len(cohort):  # else the classes are not groups of patients
+        with suppress(InputError):  # there may be no clinical column to describe
+            tl.table_one(adata, groupby=groupby)
+    ranked = get.ranking(adata).index
+    for name, other in others.items():
+        measured = ranked[match_genes(ranked, other.var_names) >= 0]
+        if not len(measured):
+            raise InputError(f"{name} measures none of the {len(ranked):,} ranked genes.")
+        tl.km_scan(other, measured[:n_genes], rng=seed)
+    scans = {name: get.km_scan(other) for name, other in others.items()}
+    tables = {"km_scan": pd.concat(scans, names=["cohort", "gene"])} if scans else {}
+    write_folder(out, adata, tables, overwrite=overwrite, external=others)
+    return adata

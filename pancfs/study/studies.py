@@ -1,0 +1,223 @@
+"""Whole studies, from a cohort to a folder of results: what the command line runs."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+
+from pancfs import datasets, get, pp, r, tl
+from pancfs._utils.errors import InputError, RUnavailableError
+from pancfs._utils.files import PathLike
+from pancfs._utils.parallel import workers
+from pancfs._utils.progress import log
+from pancfs._utils.seeds import Rng, resolve_seed
+from pancfs.data.cohort import unpack
+from pancfs.data.eligibility import NORMAL
+from pancfs.data.folds import require_events
+from pancfs.data.samples import tissue_rank
+from pancfs.data.units import Units
+from pancfs.io.gene_sets import GO, check_source
+from pancfs.results.storage import table
+from pancfs.selectors.gene_list import PUBLISHED
+from pancfs.signature.recipe import Recipe, Size
+from pancfs.study.cohorts import Others, Table, column_named, load, load_others, name_of, require_survival
+from pancfs.study.folder import check_folder, write_folder
+from pancfs.validation.clinical import check_covariates
+from pancfs.validation.external import external_cohorts
+from pancfs.validation.predictions import APPARENT, HELD_OUT
+
+
+def run(
+    expression: Table,
+    clinical: PathLike | pd.DataFrame | None = None,
+    *,
+    out: PathLike,
+    method: str = "gated",
+    n_genes: Size = None,
+    external: Others | None = None,
+    pool: Others | None = None,
+    methylation: Table | None = None,
+    annotation: PathLike | pd.DataFrame | None = None,
+    deg: bool = False,
+    promoter_only: bool = False,
+    gene_sets: Sequence[str] | None = None,
+    baselines: Sequence[str] | None = None,
+    gene_lists: dict[str, Sequence[str]] | None = None,
+    covariates: Sequence[str] = (),
+    n_random: int = 100,
+    n_permutations: int = 0,
+    n_resamples: int = 0,
+    time: str | None = None,
+    event: str | None = None,
+    time_unit: str | None = None,
+    units: Units | None = None,
+    samples_in: str | None = None,
+    read_others: dict[str, Any] | None = None,
+    rng: Rng = 0,
+    n_jobs: int | None = None,
+    client: Any = None,
+    checkpoint: PathLike | None = None,
+    overwrite: bool = False,
+    **settings: Any,
+) -> AnnData:
+    """Fit a signature, validate it, and write it with its report to the folder ``out``.
+
+    The options not listed here are those of :func:`pancfs.read`, :func:`pancfs.tl.signature` and
+    :func:`pancfs.tl.validate`.
+
+    Parameters
+    ----------
+    external, pool
+        Cohorts to validate on, and cohorts to train on as well. Each is an AnnData or a pair of expression
+        and clinical files; a dict names them.
+    read_others
+        Options of ``pf.read`` for those files, where they differ. ``time``, ``event`` and ``time_unit``
+        carry over, so that all cohorts use one endpoint.
+    deg, methylation, annotation, promoter_only
+        Keep to genes that differ between tumours and normals and, given methylation, carry a DMP.
+    gene_sets
+        Test the top of the ranking for enrichment in these. ``wavelet_cnn`` uses GO by default.
+    baselines
+        By default LASSO where R has it and, for ``wavelet_cnn``, its paper's other baseline ``swt_cnn``.
+    n_permutations
+        Shuffles for the permutation p of the whole recipe, and for the genes' q-values.
+
+    Returns
+    -------
+    A new AnnData with every result, as written to ``results.h5ad``.
+    """
+    check_folder(out, overwrite=overwrite)
+    seed, filtered = resolve_seed(rng), deg or methylation is not None
+    covariates = [covariates] if isinstance(covariates, str) else list(covariates)
+    for name in {*(baselines or ())} - {*PUBLISHED}:
+        Recipe(name).selector()
+    Recipe(method, n_genes=n_genes, settings=settings).selector()
+    if filtered:
+        r.require("edgeR", "limma", purpose="Keeping to differentially expressed genes")
+    for source in gene_sets or ():
+        check_source(source)
+    if filtered and pool:
+        raise InputError(
+            "The DEG and DMP filter needs one cohort's counts, so it can't be used with pooling."
+        )
+    if method == "wavelet_cnn" and baselines is None:
+        baselines = ["swt_cnn", *["lasso"] * r.has("glmnet")]
+
+    endpoint: dict[str, Any] = {"time": time, "event": event, "time_unit": time_unit}
+    adata = load(expression, clinical, units=units, samples_in=samples_in, **endpoint)
+    require_survival(adata, "the cohort")
+    others = load_others(external, **endpoint | (read_others or {}))
+    if pooled := load_others(pool, **endpoint | (read_others or {})):
+        first = name_of(expression)
+        adata = pp.combine({f"{first} 0" if first in pooled else first: adata, **pooled})
+    covariates = [column_named(adata.obs, name) for name in covariates]
+    _check_early(adata, others, covariates)
+    tables: dict[str, pd.DataFrame] = {}
+    if filtered:
+        betas = None if methylation is None else load(methylation, clinical, **endpoint)
+        tables |= _key_genes(adata, betas, annotation, promoter_only)
+
+    with workers(n_jobs, client=client, checkpoint=checkpoint):
+        tl.cohort_check(adata, n_genes=n_genes if isinstance(n_genes, int) else 10)
+        log.info("Fitting the signature (%s).", method)
+        tl.signature(
+            adata,
+            method=method,
+            n_genes=n_genes,
+            measurable_in=list(others.values()),
+            mask_var="key_gene" if filtered else None,
+            n_permutations=n_permutations,
+            n_resamples=n_resamples,
+            rng=seed,
+            **settings,
+        )
+        if gene_sets:
+            tl.enrich(adata, gene_sets=gene_sets)
+        elif gene_sets is None and method == "wavelet_cnn":
+            _enrich_if_possible(adata)
+        log.info("Validating the whole recipe.")
+        tl.validate(
+            adata,
+            baselines=baselines,
+            gene_lists=gene_lists,
+            covariates=covariates,
+            external=others,
+            n_random=n_random,
+            n_permutations=n_permutations,
+            rng=seed,
+        )
+    if get.signature(adata).genes and r.has("survival"):
+        tl.cox(adata, covariates=covariates, strata="cohort" if pooled else None)
+    tables |= {"differences": get.differences(adata), **_scores(adata, list(others))}
+    if "bases" in adata.uns["ranking"]:
+        tables["bases"] = adata.uns["ranking"]["bases"]
+    write_folder(out, adata, tables, overwrite=overwrite)
+    return adata
+
+
+def demo(out: PathLike, *, rng: Rng = 0, n_jobs: int | None = None, overwrite: bool = False) -> AnnData:
+    """:func:`run` on a simulated cohort of 178 tumours × 3,000 genes, with a second as the external one."""
+    seed = resolve_seed(rng)
+    return run(
+        datasets.simulate(rng=seed),
+        external={"second simulated cohort": datasets.simulate(150, 0, rng=seed + 1)},
+        covariates=["age", "stage"],
+        out=out,
+        rng=seed,
+        n_jobs=n_jobs,
+        overwrite=overwrite,
+    )
+
+
+def _check_early(adata: AnnData, others: dict[str, AnnData], covariates: list[str]) -> None:
+    """What validation would refuse, before the signature's long fit."""
+    cohort = unpack(adata)
+    require_events(cohort)
+    check_covariates(cohort, covariates)
+    external_cohorts(cohort, others)
+
+
+def _key_genes(
+    adata: AnnData, betas: AnnData | None, annotation: Any, promoter_only: bool
+) -> dict[str, pd.DataFrame]:
+    for kind, data in {"expression": adata, "methylation": betas}.items():
+        if data is not None:
+            normal = tissue_rank(data.obs) == NORMAL
+            if normal.sum() < 2:
+                raise InputError(
+                    f"Comparing tumours with normals needs 2 normal samples, and the {kind} data have "
+                    f"{normal.sum()}. Mark them 'normal' in a clinical column named 'tissue'."
+                )
+            data.obs["tumor_or_normal"] = pd.Categorical(np.where(normal, "normal", "tumor"))
+    log.info("Comparing tumours with normals.")
+    tl.deg(adata, groupby="tumor_or_normal")
+    if betas is not None:
+        tl.dmp(betas, groupby="tumor_or_normal", annotation=annotation, filter_probes=True)
+    tl.key_genes(adata, betas, promoter_only=promoter_only)
+    return {} if betas is None else {"dmp": get.dmp(betas)}
+
+
+def _enrich_if_possible(adata: AnnData) -> None:
+    """The paper's GO step. Nobody asked for it, so unknown gene names or a missing package end only it."""
+    try:
+        tl.enrich(adata, gene_sets=GO)
+    except (InputError, RUnavailableError) as error:
+        log.warning("No GO enrichment. %s", error)
+
+
+def _scores(adata: AnnData, external: list[str]) -> dict[str, pd.DataFrame]:
+    """Each training patient's held-out and apparent scores, and each external patient's."""
+    signature = get.signature(adata)
+    scores = table(adata, "validation", "pf.tl.validate", "scores")
+    scores = scores[scores["method"] == signature.method].set_index("sample")
+    apparent = scores[scores["cohort"] == APPARENT]
+    held_out = scores[scores["cohort"] == HELD_OUT].groupby("sample")["score"].mean()
+    own = apparent[["time", "event"]].astype({"event": int}).assign(held_out_score=held_out)
+    tables = {"scores": own.join(signature.outlook(apparent["risk"]).add_prefix("apparent_"))}
+    if external:
+        rows = scores[scores["cohort"].isin(external)]
+        facts = rows[["cohort", "time", "event"]].astype({"event": int})
+        tables["external_scores"] = pd.concat([facts, signature.outlook(rows["risk"])], axis=1)
+    return tables
