@@ -75,13 +75,14 @@ def test_an_earlier_result_is_replaced_only_when_asked(files, pancfs, tmp_path):
     out = tmp_path / "out"
     out.mkdir()
     (out / "notes.txt").write_text("mine")
-    (out / "deg.tsv").write_text("earlier")
+    (out / "deg.tsv").write_text("mine too")
     quick = ["run", *files, "-o", out, "--method", "univariate", "--baselines", "none", "--n-genes", "2"]
+    assert pancfs(*quick, "--n-genes", "3")[0] == 0
     assert "earlier result" in pancfs(*quick)[0]
-    assert (out / "deg.tsv").read_text() == "earlier"
+    assert len(json.loads((out / "signature.json").read_text())["genes"]) == 3
     assert pancfs(*quick, "--force")[0] == 0
     assert (out / "notes.txt").read_text() == "mine"
-    assert not (out / "deg.tsv").exists()
+    assert (out / "deg.tsv").read_text() == "mine too"
     assert len(json.loads((out / "signature.json").read_text())["genes"]) == 2
 
 
@@ -206,12 +207,15 @@ def test_an_interrupt_leaves_no_result_and_no_process(files, tmp_path, stop):
         assert "Traceback" not in process.stderr.read()
         assert process.wait() == 130
     assert children
-    assert all(it.status() == psutil.STATUS_ZOMBIE for it in psutil.wait_procs(children, timeout=20)[1])
+    assert all(child.status() == psutil.STATUS_ZOMBIE for child in psutil.wait_procs(children, timeout=20)[1])
     assert [path.name for path in tmp_path.iterdir()] == ["first"]
 
 
 def test_help_and_import_load_nothing_heavy():
-    code = "import sys, pancfs.cli; assert not {'tensorflow', 'rpy2', 'scanpy', 'pandas'} & set(sys.modules)"
+    code = (
+        "import sys, pancfs.cli; pancfs.cli.app(['--help'], standalone_mode=False);"
+        "assert not {'tensorflow', 'rpy2', 'scanpy', 'pandas', 'numpy', 'joblib'} & set(sys.modules)"
+    )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

@@ -7,9 +7,9 @@ import numpy as np
 _BLOCK_VALUES = 2**17
 
 
-def row_blocks(rows: int, columns: int, *, values: int = _BLOCK_VALUES, least: int = 1) -> Iterator[slice]:
+def row_blocks(rows: int, columns: int, *, values: int | None = None, least: int = 1) -> Iterator[slice]:
     """Runs of at ``least`` so many rows, with about ``values`` in each. Swap the sizes to cut columns."""
-    step = max(least, values // max(columns, 1))
+    step = max(least, (values or _BLOCK_VALUES) // max(columns, 1))
     return (slice(start, start + step) for start in range(0, rows, step))
 
 

@@ -4,12 +4,18 @@ import hashlib
 import pickle
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
-from typing import Any
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
 from pancfs._utils.errors import PancfsError
 from pancfs._utils.progress import log
+
+if TYPE_CHECKING:
+    from distributed import Client, Future
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
 
 _LARGE = 2**16  # bytes; smaller arrays travel inside the pickle
 _MOST_KEPT = 32
@@ -18,11 +24,11 @@ _MOST_KEPT = 32
 class Cluster:
     """A ``distributed.Client``, and the arrays that its workers hold for later stages of the same run."""
 
-    def __init__(self, client: Any) -> None:
+    def __init__(self, client: "Client") -> None:
         self._client = client
-        self._sent: dict[bytes, Any] = {}
+        self._sent: dict[bytes, Future] = {}
 
-    def run(self, work: Callable, shared: Any, tasks: dict[int, Any]) -> Iterator[Any]:
+    def run(self, work: Callable[..., Result], shared: object, tasks: dict[int, Task]) -> Iterator[Result]:
         """``work(shared, number, task)`` for each task, as it ends. Dask reruns a dead worker's tasks."""
         from distributed import KilledWorker, as_completed
 
@@ -39,7 +45,8 @@ class Cluster:
         rest = pickle.dumps(shared, 5, buffer_callback=stays_inside)
         parts = [self._send(part) for part in (memoryview(rest), *large)]
         futures = [
-            self._client.submit(_open, pickle.dumps((work, *it)), *parts, pure=False) for it in tasks.items()
+            self._client.submit(_open, pickle.dumps((work, number, task)), *parts, pure=False)
+            for number, task in tasks.items()
         ]
         try:
             for future in as_completed(futures, loop=self._client.loop):
@@ -56,7 +63,7 @@ class Cluster:
         """Dask frees an array once nothing refers to it."""
         self._sent.clear()
 
-    def _send(self, content: memoryview) -> Any:
+    def _send(self, content: memoryview) -> "Future":
         key = hashlib.sha256(content).digest()
         future = self._sent.pop(key, None)
         if future is None or future.status != "finished":
@@ -67,7 +74,7 @@ class Cluster:
         return future
 
 
-def _open(task: bytes, rest: np.ndarray, *large: np.ndarray) -> Any:
+def _open(task: bytes, rest: np.ndarray, *large: np.ndarray) -> object:
     """All is pickled beforehand, or Dask would search its tuples and dataclasses for keys of its own."""
     work, number, item = pickle.loads(task)
     return work(pickle.loads(rest.data, buffers=large), number, item)

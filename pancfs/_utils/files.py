@@ -17,13 +17,24 @@ PathLike = str | os.PathLike[str]
 def atomic_file(path: PathLike, *, overwrite: bool) -> Iterator[Path]:
     """Yield a path to write to, which becomes ``path`` only if the block finishes."""
     target = Path(path).expanduser().resolve()
+    taken = InputError(f"{path} already exists. Choose another name, or pass overwrite=True (--force).")
     if target.exists() and not overwrite:
-        raise InputError(f"{path} already exists. Choose another name, or pass overwrite=True (--force).")
+        raise taken
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".pancfs-", dir=target.parent) as scratch:
         draft = Path(scratch, target.name)
         yield draft
-        draft.replace(target)
+        if not overwrite:
+            try:
+                target.touch(exist_ok=False)  # of several writers, the system lets one have the name
+            except FileExistsError:
+                raise taken from None
+        try:
+            draft.replace(target)
+        except OSError:
+            if not overwrite:
+                target.unlink()
+            raise
 
 
 def to_tsv(table: pd.DataFrame, *, index: bool = True) -> str:

@@ -5,19 +5,24 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from contextvars import Context, ContextVar
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar, cast
 
 import joblib
 from threadpoolctl import threadpool_limits
 
 import pancfs
+from pancfs._utils.checkpoints import load_results, save_result
 from pancfs._utils.cluster import Cluster
 from pancfs._utils.errors import InputError, PancfsError
-from pancfs._utils.files import PathLike, atomic_file
+from pancfs._utils.files import PathLike
+from pancfs._utils.lifetime import end_with
 from pancfs._utils.progress import log, track
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 Shared = TypeVar("Shared")
 Task = TypeVar("Task")
@@ -27,7 +32,7 @@ Result = TypeVar("Result")
 @dataclass(frozen=True)
 class _Plan:
     n_jobs: int = 1
-    cluster: Any = None
+    cluster: Cluster | None = None
     checkpoint: Path | None = None
 
 
@@ -38,7 +43,7 @@ _plan = ContextVar("plan", default=_SERIAL)
 
 @contextmanager
 def workers(
-    n_jobs: int | None = None, *, client: Any = None, checkpoint: PathLike | None = None
+    n_jobs: int | None = None, *, client: "Client | None" = None, checkpoint: PathLike | None = None
 ) -> Iterator[None]:
     """Spread the work of every pancfs call in the block. No option changes a result.
 
@@ -56,8 +61,8 @@ def workers(
         raise InputError("n_jobs (--jobs) must be 1 or more, or -1 for one on each core.")
     folder = None if checkpoint is None else Path(checkpoint).expanduser()
     cluster = None if client is None else Cluster(client)
-    given: dict[str, Any] = {"n_jobs": n_jobs, "cluster": cluster, "checkpoint": folder}
-    token = _plan.set(replace(_plan.get(), **{name: it for name, it in given.items() if it is not None}))
+    outer = _plan.get()
+    token = _plan.set(_Plan(n_jobs or outer.n_jobs, cluster or outer.cluster, folder or outer.checkpoint))
     try:
         yield
     finally:
@@ -80,7 +85,7 @@ def spread(
     if plan.checkpoint is not None:
         job = joblib.hash((pancfs.__version__, function.__module__, function.__name__, shared), "sha1")
         files = [plan.checkpoint / f"{job}-{joblib.hash(task, 'sha1')}.task" for task in tasks]
-    results = {number: joblib.load(file) for number, file in enumerate(files) if file.exists()}
+    results = cast(dict[int, Result], load_results(files))
     if results:
         log.info("%s: %d of %d were finished before.", description, len(results), len(tasks))
     todo = {number: task for number, task in enumerate(tasks) if number not in results}
@@ -93,12 +98,13 @@ def spread(
     for number, result in track(finished, len(todo), description):
         results[number] = result
         if files:
-            with atomic_file(files[number], overwrite=True) as draft:
-                joblib.dump(result, draft)
+            save_result(result, files[number])
     return [results[number] for number in range(len(tasks))]
 
 
-def _here(function: Callable, shared: Any, tasks: dict[int, Any]) -> Iterator[tuple[int, Any]]:
+def _here(
+    function: Callable[[Shared, Task], Result], shared: Shared, tasks: dict[int, Task]
+) -> Iterator[tuple[int, Result]]:
     for number, task in tasks.items():
         token = _plan.set(_SERIAL)
         try:
@@ -109,13 +115,20 @@ def _here(function: Callable, shared: Any, tasks: dict[int, Any]) -> Iterator[tu
 
 
 def _in_processes(
-    function: Callable, shared: Any, tasks: dict[int, Any], n_jobs: int
-) -> Iterator[tuple[int, Any]]:
+    function: Callable[[Shared, Task], Result], shared: Shared, tasks: dict[int, Task], n_jobs: int
+) -> Iterator[tuple[int, Result]]:
     """joblib writes large arrays to shared memory once, and its workers map them."""
     threads = max(1, joblib.cpu_count() // joblib.effective_n_jobs(n_jobs))
     left = dict(tasks)
     for _ in range(_ATTEMPTS):
-        parallel = joblib.Parallel(n_jobs, backend="loky", return_as="generator_unordered", batch_size=1)
+        parallel = joblib.Parallel(
+            n_jobs,
+            backend="loky",
+            return_as="generator_unordered",
+            batch_size=1,
+            initializer=end_with,
+            initargs=(os.getpid(),),
+        )
         calls = [joblib.delayed(_work)(function, shared, *item, threads) for item in left.items()]
         try:
             for number, result in parallel(calls):
@@ -127,7 +140,9 @@ def _in_processes(
     raise PancfsError(f"Workers died {_ATTEMPTS} times, perhaps short of memory. Use fewer jobs.")
 
 
-def _work(function: Callable, shared: Any, number: int, task: Any, threads: int) -> tuple[int, Any]:
+def _work(
+    function: Callable[[Shared, Task], Result], shared: Shared, number: int, task: Task, threads: int
+) -> tuple[int, Result]:
     for name in ("TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS", "OMP_NUM_THREADS"):
         os.environ.setdefault(name, str(threads))  # for TensorFlow and R, which have yet to start
     with threadpool_limits(threads):

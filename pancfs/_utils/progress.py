@@ -53,7 +53,7 @@ def _with_lines(items: Iterable[T], total: int, description: str) -> Iterator[T]
 
 class _AboveTheBar(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        prefix = "Warning: " * (record.levelno >= logging.WARNING)
+        prefix = "Warning: " if record.levelno >= logging.WARNING else ""
         console.print(
             prefix + record.getMessage(), markup=False, highlight=False, emoji=False, soft_wrap=True
         )

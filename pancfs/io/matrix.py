@@ -6,7 +6,6 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -73,7 +72,7 @@ def from_text(path: Path, layout: Layout) -> AnnData:
     check_size(source, lines, len(header) - 1)  # a low estimate, to refuse a huge file at once
     blocks, notes, rows = [], [], 0
     for block, parsed in _ahead(
-        lambda it: _parse_quickly(it, layout.separator, described, mark), _blocks(path, layout)
+        lambda lines: _parse_quickly(lines, layout.separator, described, mark), _blocks(path, layout)
     ):
         try:
             values, text = parsed.result()
@@ -116,7 +115,9 @@ def _blocks(path: Path, layout: Layout) -> Iterator[str]:
             yield block + next_line(text, path)
 
 
-def _ahead(parse: Callable[[str], Any], blocks: Iterator[str]) -> Iterator[tuple[str, Future]]:
+def _ahead(
+    parse: Callable[[str], tuple[np.ndarray, np.ndarray]], blocks: Iterator[str]
+) -> Iterator[tuple[str, Future]]:
     """Each block with its parsing, which threads begin a few blocks early."""
     threads = min(pa.cpu_count(), _MOST_THREADS)
     waiting: deque[tuple[str, Future]] = deque()

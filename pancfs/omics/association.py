@@ -32,7 +32,11 @@ def fisher_test(counts: np.ndarray) -> tuple[str, float]:
     if min(counts.shape) < 2:
         return name, np.nan
     counts = counts if counts.shape[0] >= counts.shape[1] else counts.T
-    rows, columns = np.sort(counts.sum(axis=1)), np.sort(counts.sum(axis=0))
+    if counts.shape == (2, 2):
+        return name, float(stats.fisher_exact(counts).pvalue)
+    # In the order of the margins, so that the order of the levels changes no draw.
+    counts = counts[np.argsort(counts.sum(axis=1))][:, np.argsort(counts.sum(axis=0))]
+    rows, columns = counts.sum(axis=1), counts.sum(axis=0)
     log_factorial = gammaln(np.arange(counts.sum() + 1) + 1)
     # Given the margins, a table's probability is proportional to exp(-rarity).
     observed = log_factorial[counts].sum() - _SAME_PROBABILITY
@@ -40,16 +44,15 @@ def fisher_test(counts: np.ndarray) -> tuple[str, float]:
     if rarities is not None:
         chances = np.exp(rarities.min() - rarities)
         return name, float(chances[rarities >= observed].sum() / chances.sum())
-    tables = stats.random_table(rows, columns, seed=0)
-    as_rare = sum(
-        (log_factorial[tables.rvs(_RANDOM_BATCH).astype(int)].sum(axis=(1, 2)) >= observed).sum()
-        for _ in range(_RANDOM_TABLES // _RANDOM_BATCH)
-    )
-    return f"{name} (Monte Carlo)", float((as_rare + 1) / (_RANDOM_TABLES + 1))
+    method = stats.MonteCarloMethod(n_resamples=_RANDOM_TABLES, batch=_RANDOM_BATCH, rng=0)
+    return f"{name} (Monte Carlo)", np.asarray(stats.fisher_exact(counts, method=method).pvalue).item()
 
 
 def _all_rarities(rows: np.ndarray, columns: np.ndarray, log_factorial: np.ndarray) -> np.ndarray | None:
-    """The sum of log factorials of every table with these margins, filled cell by cell; None if too many."""
+    """The sum of log factorials of every table with these margins, filled cell by cell; None if too many.
+
+    SciPy's test is exact only for 2 × 2.
+    """
     columns_left, rarities = columns[None, :].astype(np.int32), np.zeros(1)
     for total in rows[:-1]:
         row_left = np.full(len(rarities), total)

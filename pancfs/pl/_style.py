@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import cast
 
 import matplotlib as mpl
 import matplotlib.pyplot as plt
@@ -17,7 +17,7 @@ HIGH, LOW, GREY = "#D55E00", "#0072B2", "#8A8A8A"
 PALETTE = (LOW, HIGH, "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 Size = tuple[float, float]
 
-_STYLE: Any = {
+_STYLE: dict = {
     "axes.grid": False,
     "axes.prop_cycle": mpl.rcsetup.cycler(color=PALETTE),
     "axes.spines.right": False,
@@ -58,10 +58,10 @@ def canvas(
     else:
         with mpl.rc_context(_STYLE):
             yield ax
-            _save(ax.get_figure(root=True), save)
+            _save(cast(Figure, ax.get_figure(root=True)), save)
 
 
-def _save(figure: Any, save: PathLike | None) -> None:
+def _save(figure: Figure, save: PathLike | None) -> None:
     if save is not None:
         with atomic_file(save, overwrite=True) as draft:
             figure.savefig(draft, dpi=300, bbox_inches="tight", format=draft.suffix[1:] or "png")

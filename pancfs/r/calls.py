@@ -1,15 +1,13 @@
-"""The Python end of the R package: one call by name, with values in the plain form of ``rvalues.py``."""
+"""The Python end of the R package: one call by name, with values in the plain form of ``values.py``."""
 
-import atexit
 import inspect
 import io
 import logging
 import sys
-import threading
 import warnings
+from collections.abc import Callable
 from logging.handlers import BufferingHandler
 from operator import attrgetter
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,18 +15,22 @@ from anndata import AnnData
 
 import pancfs as pf
 from pancfs._utils.errors import InputError
+from pancfs._utils.files import PathLike
+from pancfs._utils.keywords import Keywords
+from pancfs._utils.lifetime import end_workers
 from pancfs._utils.progress import log
 from pancfs.data.normalization import dense
-from pancfs.r.values import decode, encode, lent_matrices
+from pancfs.r.process import stop
+from pancfs.r.values import Node, decode, encode, lent_matrices
 from pancfs.results.storage import stored
 
 
-def call(name: str, arguments: dict[str, Any]) -> dict[str, Any]:
+def call(name: str, arguments: Node) -> dict[str, object]:
     """Run a function of this module, or else of pancfs. Its log, warnings and error go back as data."""
     lines, level = BufferingHandler(sys.maxsize), log.level
     log.addHandler(lines)
     log.setLevel(logging.INFO)
-    reply: dict[str, Any] = {}
+    reply: dict[str, object] = {}
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", pf.PancfsWarning)
         try:
@@ -39,27 +41,33 @@ def call(name: str, arguments: dict[str, Any]) -> dict[str, Any]:
         finally:
             log.removeHandler(lines)
             log.setLevel(level)
-    reply["messages"] = [it.getMessage() for it in lines.buffer if it.levelno < logging.WARNING]
-    serious = [it.getMessage() for it in lines.buffer if it.levelno >= logging.WARNING]
-    reply["warnings"] = list(dict.fromkeys(serious + [str(it.message) for it in caught]))
+    reply["messages"] = [line.getMessage() for line in lines.buffer if line.levelno < logging.WARNING]
+    serious = [line.getMessage() for line in lines.buffer if line.levelno >= logging.WARNING]
+    reply["warnings"] = list(dict.fromkeys(serious + [str(warning.message) for warning in caught]))
     return reply
 
 
 def finish() -> None:
-    """Do what Python does on exit, which R never asks of it. Else workers and their files outlive R."""
-    threading._shutdown()  # type: ignore[attr-defined]
-    atexit._run_exitfuncs()
+    """End the workers and the child R. R exits without running Python's own exit handlers."""
+    end_workers()
+    stop()
 
 
-def r_read(expression: Any, clinical: Any, samples: Any, genes: Any, options: dict[str, Any]) -> AnnData:
+def r_read(
+    expression: PathLike | pd.DataFrame | AnnData,
+    clinical: PathLike | pd.DataFrame | None,
+    samples: pd.DataFrame | None,
+    genes: pd.DataFrame | None,
+    options: Keywords,
+) -> AnnData:
     """``pf.read``. ``samples`` and ``genes`` annotate a container's matrix. Factors keep their order."""
-    if samples is not None:
+    if samples is not None and isinstance(expression, pd.DataFrame):
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", ".* names are not unique")  # pf.read deals with them
             expression = AnnData(expression.to_numpy(np.float32).T, obs=samples, var=genes)
     adata = pf.read(expression, clinical, **options)
-    numbered = isinstance(expression, pd.DataFrame) and isinstance(expression.index, pd.RangeIndex)
-    if numbered and adata.var_names.isin(expression.index.astype(str)).all():
+    rows = expression.index if isinstance(expression, pd.DataFrame) else None
+    if isinstance(rows, pd.RangeIndex) and adata.var_names.isin(rows.astype(str)).all():
         raise InputError("x has no gene names. Put them in its row names, or in its first column.")
     for table in (samples, clinical):
         for name, column in table.items() if isinstance(table, pd.DataFrame) else ():
@@ -70,7 +78,7 @@ def r_read(expression: Any, clinical: Any, samples: Any, genes: Any, options: di
     return adata
 
 
-def r_analyse(name: str, adata: AnnData, options: dict[str, Any]) -> dict[str, Any]:
+def r_analyse(name: str, adata: AnnData, options: Keywords) -> dict[str, object]:
     """Run a ``pp`` or ``tl`` function, and fetch what it stored."""
     function = attrgetter(name)(pf)
     if name == "run":
@@ -81,7 +89,7 @@ def r_analyse(name: str, adata: AnnData, options: dict[str, Any]) -> dict[str, A
     return (r_result(adata, options.get("key_added", usual)) if usual else {}) | {"cohort": adata}
 
 
-def r_result(adata: AnnData, key: str) -> dict[str, Any]:
+def r_result(adata: AnnData, key: str) -> dict[str, object]:
     """A stored result, with its signature if it has one. One with no table gets its columns of ``obs``."""
     parts = dict(stored(adata, key, "the analysis that makes it"))
     if "json" in parts:
@@ -90,18 +98,18 @@ def r_result(adata: AnnData, key: str) -> dict[str, Any]:
     elif "signature_key" in parts.get("params", ()):
         parts["signature"] = r_signature(adata.uns[parts["params"]["signature_key"]]["json"])["signature"]
     elif "table" not in parts:
-        parts["table"] = adata.obs[[it for it in adata.obs if it == key or it.startswith(f"{key}_")]]
+        parts["table"] = adata.obs[[name for name in adata.obs if name == key or name.startswith(f"{key}_")]]
     return parts | {"key": key}
 
 
-def r_signature(json: str | None = None, path: str | None = None) -> dict[str, Any]:
+def r_signature(json: str | None = None, path: str | None = None) -> dict[str, object]:
     """What R keeps of a signature, given as text or as a file."""
-    it = pf.Signature.load(path) if path else pf.Signature.from_json(json or "")
-    facts = {"json": it.to_json(), "text": repr(it), "cutoff": it.cutoff, "usable": it.usable}
-    return {"table": it.coefficients.to_frame(), "signature": facts | {"coefficients": it.coefficients}}
+    model = pf.Signature.load(path) if path else pf.Signature.from_json(json or "")
+    facts = {"json": model.to_json(), "text": repr(model), "cutoff": model.cutoff, "usable": model.usable}
+    return {"table": model.coefficients.to_frame(), "signature": facts | {"coefficients": model.coefficients}}
 
 
-def r_method(target: Any, name: str, options: dict[str, Any]) -> Any:
+def r_method(target: object, name: str, options: Keywords) -> object:
     """Call a method of a signature or of an AnnData."""
     return getattr(target, name)(**options)
 
@@ -121,11 +129,13 @@ def r_plots() -> list[str]:
 def r_help(name: str) -> str:
     function = attrgetter(name)(pf)
     options = inspect.signature(function).parameters.values()
-    defaults = ", ".join(f"{it.name}={it.default!r}" for it in options if it.default is not it.empty)
+    defaults = ", ".join(
+        f"{option.name}={option.default!r}" for option in options if option.default is not option.empty
+    )
     return f"{inspect.getdoc(function)}\n\nDefaults\n--------\n{defaults}"
 
 
-def r_plot(name: str, adata: AnnData, keys: dict[str, str], options: dict[str, Any]) -> bytearray:
+def r_plot(name: str, adata: AnnData, keys: dict[str, str], options: Keywords) -> bytearray:
     """A plot as a PNG. ``keys`` gives, by its usual key, where each result at hand is stored."""
     if name not in r_plots():
         raise InputError(f"There is no plot {name!r}. The plots are: {', '.join(r_plots())}.")
@@ -141,6 +151,6 @@ def r_plot(name: str, adata: AnnData, keys: dict[str, str], options: dict[str, A
     return bytearray(image.getvalue())
 
 
-def _default(function: Any, option: str) -> Any:
+def _default(function: Callable[..., object], option: str) -> str | None:
     parameter = inspect.signature(function).parameters.get(option)
     return "" if parameter is None else parameter.default

@@ -45,7 +45,7 @@ def require(*packages: str, purpose: str = "This step") -> None:
         debian = list(filter(None, map(PACKAGES.get, missing)))
         if len(debian) == len(missing):
             fix += f". Or, on Debian and Ubuntu: apt install {' '.join(debian)}"
-        plural = "s" * (len(missing) > 1)
+        plural = "s" if len(missing) > 1 else ""
         raise RUnavailableError(f"{purpose} needs the R package{plural} {', '.join(missing)}. {fix}")
 
 

@@ -10,11 +10,15 @@ import tempfile
 import threading
 from contextlib import suppress
 from importlib.util import find_spec
+from io import BufferedReader, BufferedWriter
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from pancfs._utils.errors import RError, RUnavailableError
 from pancfs.r.wire import pack, unpack
+
+#: An R function's named list: arrays, None for NULL, and further named lists.
+Reply = dict[str, Any]
 
 _INSTALL_RPY2 = 'pip install --no-cache-dir "rpy2>=3.5.17,<3.6"'
 
@@ -66,9 +70,15 @@ class _Child:
         if sys.platform == "linux":  # load the R that was found, not the one that rpy2 was compiled against
             environment.setdefault("RPY2_CFFI_MODE", "ABI")
         # R CMD sets the library paths that R's own launcher would.
-        command: list[Any] = [_find_r(), "CMD", _find_python(), "-P", Path(__file__).with_name("worker.py")]
+        command: list[str | Path] = [
+            _find_r() or "R",
+            "CMD",
+            _find_python(),
+            "-P",
+            Path(__file__).with_name("worker.py"),
+        ]
         with (self.scratch / "log").open("ab") as log:
-            self.process: Any = subprocess.Popen(
+            self.process = subprocess.Popen(
                 [*command, self.scratch],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
@@ -76,20 +86,22 @@ class _Child:
                 env=environment,
                 start_new_session=True,  # Ctrl-C is for the parent to handle
             )
+        self.requests = cast(BufferedWriter, self.process.stdin)
+        self.replies = cast(BufferedReader, self.process.stdout)
 
     def greet(self) -> str:
         """Wait until R is ready; return its version."""
-        while self.process.stdout.read(1) not in (b"\0", b""):
+        while self.replies.read(1) not in (b"\0", b""):
             pass
         return self.ask("package_versions", {"names": "base"})["version"][0]
 
-    def ask(self, function: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    def ask(self, function: str, arguments: dict[str, object]) -> Reply:
         try:
             packed = {name: pack(value) for name, value in arguments.items()}
-            pickle.dump((function, packed), self.process.stdin, protocol=5)
+            pickle.dump((function, packed), self.requests, protocol=5)
             del packed  # it may be large, and R may take long
-            self.process.stdin.flush()
-            return unpack(pickle.load(self.process.stdout))
+            self.requests.flush()
+            return cast(Reply, unpack(pickle.load(self.replies)))
         except (OSError, EOFError, pickle.UnpicklingError):
             raise RError(self._last_words()) from None
 
@@ -105,8 +117,8 @@ class _Child:
 
     def close_pipes(self) -> None:
         """Without flushing: half a request is of no use."""
-        self.process.stdin.raw.close()
-        self.process.stdout.raw.close()
+        self.requests.raw.close()
+        self.replies.raw.close()
 
     def end(self) -> None:
         self.process.kill()
@@ -147,7 +159,7 @@ def _start() -> str | None:
         return _failed_start
 
 
-def call(function: str, /, **arrays: Any) -> dict[str, Any]:
+def call(function: str, /, **arrays: object) -> Reply:
     """Call one of the R functions in ``r/``. Calls from several threads take turns.
 
     Parameters

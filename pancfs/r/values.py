@@ -20,29 +20,32 @@ from anndata import AnnData
 import pancfs as pf
 from pancfs._utils.errors import InputError
 
+#: A value in its plain form. What it holds depends on its ``"type"``.
+Node = dict[str, Any]
+
 _X = "/"  # the name of X among the matrices, which no layer of an h5ad file can have
 
 
-class _Results(UserDict[str, Any]):
+class _Results(UserDict[str, object]):
     """A cohort's ``uns``, each result read when first used. A call needs few, and the rest go back unread."""
 
-    def __getitem__(self, key: str) -> Any:
+    def __getitem__(self, key: str) -> object:
         if isinstance(self.data[key], h5py.HLObject):
             self.data[key] = anndata.io.read_elem(self.data[key])
         return self.data[key]
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[type, tuple[dict[str, object]]]:
         """A deep copy is a plain dict."""
         return dict, (dict(self),)
 
 
-def decode(node: Any) -> Any:
+def decode(node: object) -> Any:
     """An R value as Python's."""
     if not isinstance(node, dict):
         return node
     match node["type"]:
         case "list":
-            values = [decode(it) for it in node["values"]]
+            values = [decode(item) for item in node["values"]]
             return values if node["names"] is None else dict(zip(node["names"], values, strict=True))
         case "numbers":
             numbers = _doubles(node)
@@ -64,14 +67,14 @@ def decode(node: Any) -> Any:
     return _cohort(node)
 
 
-def _doubles(node: dict[str, Any]) -> np.ndarray:
+def _doubles(node: Node) -> np.ndarray:
     """R's NA is a signalling NaN, on which NumPy's arithmetic warns. It becomes a plain one."""
     numbers = np.frombuffer(node["bytes"])
     numbers[np.isnan(numbers)] = np.nan
     return numbers
 
 
-def _cohort(node: dict[str, Any]) -> AnnData:
+def _cohort(node: Node) -> AnnData:
     """The stored AnnData, under the two tables as the R user has since edited or shortened them."""
     file = h5py.File.in_memory(node["state"])  # a copy, which closes with the last result that needs it
     file.move("cohort/uns", "uns")
@@ -93,13 +96,13 @@ def _cohort(node: dict[str, Any]) -> AnnData:
     return adata
 
 
-def lent_matrices(arguments: dict[str, Any]) -> list[bytearray]:
+def lent_matrices(arguments: Node) -> list[bytearray]:
     """The matrices of a call's ``adata``, which R still holds."""
     adata = dict(zip(arguments["names"], arguments["values"], strict=True)).get("adata")
     return adata.get("matrices", []) if isinstance(adata, dict) else []
 
 
-def encode(value: Any, lent: Sequence[bytearray] = ()) -> Any:
+def encode(value: object, lent: Sequence[bytearray] = ()) -> Node | bytearray | None:
     """A Python value for R. A matrix that is among ``lent`` goes as its position there, from 1."""
     if isinstance(value, AnnData):
         return _encode_cohort(value, lent)
@@ -112,7 +115,7 @@ def encode(value: Any, lent: Sequence[bytearray] = ()) -> Any:
     if isinstance(value, pd.Series):
         return _vector(value) | {"names": _vector(value.index.astype(str))}
     if isinstance(value, Mapping):
-        values = [encode(it, lent) for it in value.values()]
+        values = [encode(item, lent) for item in value.values()]
         return {"type": "list", "values": values, "names": list(map(str, value))}
     if isinstance(value, list | tuple) and not all(map(np.isscalar, value)):
         return {"type": "list", "values": list(map(encode, value)), "names": None}
@@ -122,9 +125,11 @@ def encode(value: Any, lent: Sequence[bytearray] = ()) -> Any:
     return _vector(array.ravel("F")) | {"dim": list(array.shape) if array.ndim > 1 else None}
 
 
-def _encode_cohort(adata: AnnData, lent: Sequence[bytearray]) -> dict[str, Any]:
-    rest = {_X: adata.X} | {name: it for name, it in adata.layers.items() if name is not None}
-    names = [name for name, it in rest.items() if isinstance(it, np.ndarray) and it.dtype == np.float32]
+def _encode_cohort(adata: AnnData, lent: Sequence[bytearray]) -> Node:
+    rest = {_X: adata.X} | {name: layer for name, layer in adata.layers.items() if name is not None}
+    names = [
+        name for name, layer in rest.items() if isinstance(layer, np.ndarray) and layer.dtype == np.float32
+    ]
     matrices = [_encode_matrix(rest.pop(name), lent) for name in names]
     results = adata.uns.data if isinstance(adata.uns, _Results) else adata.uns
     with h5py.File.in_memory() as file, anndata.settings.override(allow_write_nullable_strings=True):
@@ -150,7 +155,7 @@ def _encode_matrix(matrix: np.ndarray, lent: Sequence[bytearray]) -> int | bytea
     return bytearray(matrix.data)
 
 
-def _vector(values: Any) -> dict[str, Any]:
+def _vector(values: pd.Series | pd.Index | np.ndarray) -> Node:
     column = pd.Series(values).infer_objects()
     if column.dtype.kind in "fiub":
         whole = column.dtype.kind in "iu" and not (column.abs() >= 2**31).any()

@@ -1,15 +1,16 @@
 """Arrays as they cross the pipe: R's type, the shape, and the cells as R lays them out, or as strings."""
 
 import pickle
-from typing import Any
 
 import numpy as np
 
-_DTYPES = {"double": np.float64, "integer": np.int32, "logical": np.int32}
+Packed = tuple[str, tuple[int, ...], list[str | None] | pickle.PickleBuffer | bytearray]
+
+_DTYPES: dict[str, type] = {"double": np.float64, "integer": np.int32, "logical": np.int32}
 _MODES = {"f": "double", "i": "integer", "u": "integer", "b": "logical"}
 
 
-def pack(value: Any) -> tuple[str, tuple[int, ...], Any] | None:
+def pack(value: object) -> Packed | None:
     if value is None:
         return None
     array = np.asarray(value)
@@ -19,12 +20,16 @@ def pack(value: Any) -> tuple[str, tuple[int, ...], Any] | None:
     return mode, array.shape, pickle.PickleBuffer(np.ascontiguousarray(array.T, _DTYPES[mode]).ravel().data)
 
 
-def unpack(value: Any) -> Any:
+def unpack(value: Packed | dict | None) -> np.ndarray | dict | None:
     """An array, None, or a dict of those."""
     if value is None:
         return None
     if isinstance(value, dict):
         return {name: unpack(item) for name, item in value.items()}
     mode, shape, cells = value
-    array = np.array(cells, object) if mode == "character" else np.frombuffer(cells, _DTYPES[mode])
+    array = (
+        np.array(cells, object)
+        if isinstance(cells, list)
+        else np.frombuffer(memoryview(cells), _DTYPES[mode])
+    )
     return (array.astype(bool) if mode == "logical" else array).reshape(shape, order="F")

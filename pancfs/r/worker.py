@@ -12,7 +12,13 @@ import shutil
 import sys
 import threading
 from pathlib import Path
-from typing import Any, BinaryIO
+from types import ModuleType
+from typing import TYPE_CHECKING, BinaryIO
+
+if TYPE_CHECKING:
+    from rpy2.rinterface import Sexp
+
+Packed = tuple[str, tuple[int, ...], list[str | None] | bytearray]
 
 
 def listen(requests: BinaryIO, inbox: queue.SimpleQueue, scratch: str) -> None:
@@ -25,7 +31,7 @@ def listen(requests: BinaryIO, inbox: queue.SimpleQueue, scratch: str) -> None:
         os._exit(0)
 
 
-def start_r() -> Any:
+def start_r() -> ModuleType:
     from rpy2 import rinterface
     from rpy2.rinterface_lib import embedded, openrlib
 
@@ -37,7 +43,7 @@ def start_r() -> Any:
     return rinterface
 
 
-def memory_of(vector: Any, mode: str) -> memoryview:
+def memory_of(vector: "Sexp", mode: str) -> memoryview:
     """A numeric vector's bytes.
 
     rpy2 3.5's own ``memoryview()`` drops a reference to None, which in time ends Python 3.11.
@@ -47,11 +53,11 @@ def memory_of(vector: Any, mode: str) -> memoryview:
     return memoryview((ctypes.c_char * size).from_address(ctypes.addressof(first))).cast("B")
 
 
-def to_r(r: Any, value: Any) -> Any:
+def to_r(r: ModuleType, value: Packed | None) -> "Sexp":
     if value is None:
         return r.NULL
     mode, shape, cells = value
-    if mode == "character":
+    if isinstance(cells, list):
         vector = r.StrSexpVector([r.NA_Character if text is None else text for text in cells])
     else:
         vector = r.baseenv["vector"](mode, float(math.prod(shape)))
@@ -62,7 +68,7 @@ def to_r(r: Any, value: Any) -> Any:
     return vector
 
 
-def from_r(r: Any, value: Any) -> Any:
+def from_r(r: ModuleType, value: "Sexp") -> Packed | dict | None:
     mode = r.baseenv["typeof"](value)[0]
     if mode == "NULL":
         return None
@@ -74,7 +80,7 @@ def from_r(r: Any, value: Any) -> Any:
     return mode, shape, bytearray(memory_of(value, mode) if len(value) else b"")
 
 
-def answer(r: Any, function: str, arguments: dict[str, Any]) -> dict[str, Any]:
+def answer(r: ModuleType, function: str, arguments: dict[str, Packed | None]) -> Packed | dict | None:
     # Popping frees each array as soon as R has its copy.
     converted = {name: to_r(r, arguments.pop(name)) for name in list(arguments)}
     return from_r(r, r.globalenv[".answer"](function, r.baseenv["list"](**converted)))

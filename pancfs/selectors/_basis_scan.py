@@ -1,6 +1,6 @@
 """The choice among the 56 wavelet bases, made on patients that the compared models never saw."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -23,7 +23,7 @@ class Winner(NamedTuple):
     """The chosen basis's network, and what to record of the comparison."""
 
     best: Best
-    details: dict[str, Any]
+    details: dict[str, object]
 
 
 class BasisScan:

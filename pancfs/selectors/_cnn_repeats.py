@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from numbers import Integral, Real
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,18 @@ HELD_OUT = 0.3
 SMALLEST_CLASS = 3
 UNLABELLED = -1
 _REPEATS_PER_TASK = 5
+
+
+class CnnSettings(Protocol):
+    """What the repeats read from a selector during its fit."""
+
+    horizon: float
+    min_class_size: int
+    filters: int
+    epochs: int
+    repeats: int
+    seed: int
+    patients_: np.ndarray
 
 
 class Best(NamedTuple):
@@ -43,7 +55,7 @@ class Repeats:
     seed: int
 
     @classmethod
-    def of(cls, selector: Any, outcome: Outcome, *, blocks: int) -> Self:
+    def of(cls, selector: CnnSettings, outcome: Outcome, *, blocks: int) -> Self:
         """From a selector's settings, which are checked."""
         for name, least in {
             "filters": 1,
@@ -69,7 +81,7 @@ class Repeats:
         tasks = [numbers[at : at + _REPEATS_PER_TASK] for at in numbers[::_REPEATS_PER_TASK]]
         return _best_of(spread(_train, (self, x), tasks, "Training the CNN"))
 
-    def details(self, best: Best) -> dict[str, Any]:
+    def details(self, best: Best) -> dict[str, object]:
         """What a selector records of its repeats."""
         unlabelled, negative, positive = np.bincount(self.labels - UNLABELLED).tolist()
         return {

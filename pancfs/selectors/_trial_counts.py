@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtr
 from scipy.stats import rankdata
 
 #: A top list has settled when endless further trials are expected to replace at most this share of it.
@@ -73,8 +73,7 @@ class TrialCounts:
 
 def wilson(counts: np.ndarray, trials: int) -> tuple[np.ndarray, np.ndarray]:
     """Wilson's 95% interval for the expected count in this many trials."""
-    z = ndtri(0.975)
-    centre = counts + z**2 / 2
-    half = z * np.sqrt(counts * (1 - counts / trials) + z**2 / 4)
-    scale = trials / (trials + z**2)
-    return np.clip((centre - half) * scale, 0, counts), np.clip((centre + half) * scale, counts, trials)
+    from statsmodels.stats.proportion import proportion_confint
+
+    low, high = proportion_confint(counts, trials, method="wilson")
+    return np.clip(low * trials, 0, counts), np.clip(high * trials, counts, trials)

@@ -1,9 +1,10 @@
 """What every selector is."""
 
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -35,7 +36,7 @@ class Selector(SelectorMixin, BaseEstimator):
     #: Whether a fit is quick enough to be repeated inside each validation fold by default.
     quick: ClassVar[bool] = False
     #: The most trials or repeats inside validation folds. The result states them.
-    fold_settings: ClassVar[dict[str, Any]] = {}
+    fold_settings: ClassVar[dict[str, int]] = {}
 
     n_genes: int
     seed: int
@@ -48,7 +49,7 @@ class Selector(SelectorMixin, BaseEstimator):
         """
         raise NotImplementedError
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: ArrayLike | pd.DataFrame, y: ArrayLike | pd.DataFrame | Outcome) -> Self:
         """Score the genes.
 
         Parameters
@@ -71,7 +72,7 @@ class Selector(SelectorMixin, BaseEstimator):
         self.n_features_in_ = x.shape[1]
         self.genes_ = genes
         self.patients_ = np.arange(len(x)) if patients is None else patients
-        self.details_: dict[str, Any] = {}
+        self.details_: dict[str, object] = {}
         self.table_ = self._rank(x, outcome).set_axis(genes)
         self.scores_ = self.table_["score"].to_numpy()
         self.order_ = np.argsort(-self.scores_, kind="stable")

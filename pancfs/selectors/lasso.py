@@ -87,7 +87,7 @@ def _cross_validate(x: np.ndarray, outcome: Outcome, folds: np.ndarray) -> tuple
     further: float = _MORE_STEPS
     while True:
         path = lasso.path(down_to=down_to, start=start)
-        fits = np.sum([it.held_out_fit(path) for it in trained], axis=0)
+        fits = np.sum([fold.held_out_fit(path) for fold in trained], axis=0)
         if path.complete or fits[-1] < fits.max() - _CLEAR_FALL:
             return path, int(fits.argmax())
         down_to, start, further = path.lambdas[-1] * STEP**further, path.near, further * _GROWTH

@@ -1,15 +1,16 @@
 """The selection layer of Mori et al. (2021): genes ranked by how often their weight is among the largest."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import reduce
 from numbers import Integral, Real
 from operator import add
-from typing import Any, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from pancfs._utils.errors import InputError, some
+from pancfs._utils.keywords import Keywords
 from pancfs._utils.parallel import spread
 from pancfs._utils.progress import log, track
 from pancfs._utils.seeds import derive_seed
@@ -61,7 +62,7 @@ class SelectionLayerSelector(Selector):
         trials, the ``class_names`` with their ``class_sizes``, and the patients ``left_out``.
     """
 
-    fold_settings: ClassVar[dict[str, Any]] = {"trials": 16}
+    fold_settings: ClassVar[dict[str, int]] = {"trials": 16}
 
     def __init__(
         self,
@@ -124,7 +125,7 @@ class SelectionLayerSelector(Selector):
         return table
 
     def _check_settings(self) -> None:
-        rules: dict[str, tuple[type, Any, str]] = {
+        rules: dict[str, tuple[type, Callable[..., bool], str]] = {
             "trials": (Integral, lambda value: value >= 1, "a whole number from 1 up"),
             "epochs": (Integral, lambda value: value >= 1, "a whole number from 1 up"),
             "dropout": (Real, lambda value: 0 <= value < 1, "at least 0 and below 1"),
@@ -178,7 +179,7 @@ class _Study(NamedTuple):
 
     x: np.ndarray
     classes: Classes
-    network: dict[str, Any]
+    network: Keywords
     epochs: int
     top_n: tuple[int, ...]
     seed: int
@@ -205,7 +206,7 @@ def min_max(logs: np.ndarray) -> np.ndarray:
     return np.exp2(logs - most) * np.expm1((least - logs) * ln2) / np.expm1((least - most) * ln2)
 
 
-def _sizes(name: str, value: Any) -> tuple[int, ...]:
+def _sizes(name: str, value: int | Sequence[int]) -> tuple[int, ...]:
     sizes = np.atleast_1d(value)
     if sizes.ndim > 1 or sizes.dtype.kind not in "iu" or not sizes.size or sizes.min() < 1:
         raise InputError(f"{name} must be one or more whole numbers from 1 up, not {value!r}.")

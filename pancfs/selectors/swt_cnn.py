@@ -1,6 +1,6 @@
 """SWT-CNN of Zhao et al. 2020 (BMC Bioinformatics 21:195), the baseline of the wavelet CNN."""
 
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -37,7 +37,7 @@ class SwtCnnSelector(Selector):
         ``repeats`` (each one's ``test_auc``) and ``labels`` (the class sizes).
     """
 
-    fold_settings: ClassVar[dict[str, Any]] = {"repeats": 3, "min_class_size": SMALLEST_CLASS}
+    fold_settings: ClassVar[dict[str, int]] = {"repeats": 3, "min_class_size": SMALLEST_CLASS}
 
     def __init__(
         self,

@@ -2,14 +2,16 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import fdtrc
+from scipy import stats
 from statsmodels.stats.multitest import fdrcorrection
 
+from pancfs._utils.blocks import row_blocks
 from pancfs._utils.errors import InputError
 from pancfs.data.outcomes import Classes, Outcome, Survival
 from pancfs.selectors.base import Selector
 from pancfs.survival.screen import screen_cox
 
+_BLOCK_VALUES = 2**20
 _LEAST_VARIANCE = 1e-12  # a class of identical values would otherwise divide by zero
 
 
@@ -52,25 +54,34 @@ def _cox(x: np.ndarray, outcome: Survival) -> pd.DataFrame:
 
 def _compare_classes(x: np.ndarray, outcome: Classes) -> pd.DataFrame:
     present = np.flatnonzero(outcome.sizes)
-    sizes = outcome.sizes[present, None]
     if len(present) < 2 or len(present) == len(x):
         raise InputError("Comparing classes needs at least two of them, and more samples than classes.")
-    means, squares = np.empty((2, len(present), x.shape[1]))
-    for row, code in enumerate(present):
-        members = x[outcome.codes == code]
-        means[row] = members.mean(axis=0, dtype=np.float64)
-        squares[row] = members.var(axis=0, dtype=np.float64) * len(members)
-    overall = (sizes * means).sum(axis=0) / len(x)
-    log2fc = (means[1] - overall) * len(x) / (len(x) - sizes[1])
-
-    if len(present) == 2:
-        freedom = np.maximum(sizes - 1, 1)
-        variances = np.maximum(squares / freedom, _LEAST_VARIANCE) / sizes
-        score = np.abs(means[1] - means[0]) / np.sqrt(variances.sum(axis=0))
-        pvalue = fdtrc(1, variances.sum(axis=0) ** 2 / (variances**2 / freedom).sum(axis=0), score**2)
-    else:
-        between, within = len(present) - 1, len(x) - len(present)
-        noise = np.maximum(squares.sum(axis=0) / within, _LEAST_VARIANCE)
-        score = (sizes * (means - overall) ** 2).sum(axis=0) / between / noise
-        pvalue = fdtrc(between, within, score)
+    test = _welch if len(present) == 2 else _anova
+    second = outcome.codes == present[1]
+    score, pvalue, log2fc = np.empty((3, x.shape[1]))
+    for genes in row_blocks(x.shape[1], len(x), values=_BLOCK_VALUES):
+        values = x[:, genes].astype(np.float64)
+        score[genes], pvalue[genes] = test([values[outcome.codes == code] for code in present])
+        log2fc[genes] = values[second].mean(axis=0) - values[~second].mean(axis=0)
     return _table(score, pvalue, log2fc, log2fc=log2fc)
+
+
+def _welch(classes: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    summaries = []
+    for values in classes:
+        size = max(len(values), 2)  # a lone sample counts as a class without variance
+        variance = np.maximum(values.var(axis=0) * size / (size - 1), _LEAST_VARIANCE)
+        summaries += [values.mean(axis=0), np.sqrt(variance), size]
+    t, pvalue = stats.ttest_ind_from_stats(*summaries, equal_var=False)
+    return np.abs(t), pvalue
+
+
+def _anova(classes: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """A gene that varies within no class has no F. It comes first if the classes differ, and else last."""
+    gap = np.ptp([values[0] for values in classes], axis=0)
+    score, pvalue = gap**2 / _LEAST_VARIANCE, np.where(gap > 0, 0.0, 1.0)
+    varies = np.any([np.ptp(values, axis=0) > 0 for values in classes], axis=0)
+    if varies.any():
+        score[varies], pvalue[varies] = stats.f_oneway(*(values[:, varies] for values in classes))
+    # Where the means are equal, rounding can leave F just below 0, which has no p.
+    return np.maximum(score, 0), np.where(score > 0, pvalue, 1.0)

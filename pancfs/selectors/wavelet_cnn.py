@@ -1,6 +1,6 @@
 """The wavelet CNN of Tang et al. 2021 (BioMed Research International, doi 10.1155/2021/7865856)."""
 
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -52,7 +52,7 @@ class WaveletCnnSelector(Selector):
         ``bases`` (one row a basis), ``n_held_out``, and ``withheld`` (why an AUC column is empty).
     """
 
-    fold_settings: ClassVar[dict[str, Any]] = {"repeats": 10, "min_class_size": SMALLEST_CLASS}
+    fold_settings: ClassVar[dict[str, int]] = {"repeats": 10, "min_class_size": SMALLEST_CLASS}
 
     def __init__(
         self,
@@ -87,7 +87,7 @@ class WaveletCnnSelector(Selector):
             best = repeats.best(
                 signal if self.wavelet is None else approximation(signal, self.wavelet, self.level)
             )
-            details = {"wavelet": self.wavelet or "none"}
+            details: dict[str, object] = {"wavelet": self.wavelet or "none"}
         elif isinstance(outcome, Survival):
             best, details = BasisScan(
                 x, signal, outcome, score, repeats, level=self.level, n_genes=self.n_genes

@@ -1,35 +1,37 @@
-"""A study's folder of results, which appears whole or not at all."""
+"""A study's folder of results. pancfs replaces only what it wrote, and all of that or none."""
 
 import io
+import shutil
 import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import h5py
+import locket
 import pandas as pd
 from anndata import AnnData
 from anndata.io import write_elem
 
 import pancfs
-from pancfs._utils.errors import InputError, some
+from pancfs._utils.errors import InputError, PancfsError, some
 from pancfs._utils.files import PathLike, to_tsv
+from pancfs.study.manifest import MANIFEST, files_in, own_files, write_manifest
 
 #: The stored results that are also written as tables, under their keys.
 TABLES = ("ranking", "validation", "cox", "deg", "key_genes", "enrich", "table_one")
-_OTHER_TABLES = ("scores", "external_scores", "differences", "dmp", "km_scan", "bases")
-_FILES = (
-    "signature.json",
-    "results.h5ad",
-    *(f"{name}.tsv" for name in TABLES + _OTHER_TABLES),
-    "report.html",
-)
+_ALWAYS_WRITTEN = ("report.html", "results.h5ad", "ranking.tsv")
+_LOCK = ".pancfs-lock"
 
 
-def check_folder(out: PathLike, *, overwrite: bool) -> None:
-    """Fail before the long work, if the results could not be written after it."""
-    with _draft(Path(out).expanduser(), overwrite):
-        pass
+def check_folder(out: PathLike, *, overwrite: bool, names: Iterable[str] = ()) -> None:
+    """Fail before the long work, if the results could not be written after it.
+
+    ``names`` are the files that this study is known to write, besides those that every study does.
+    """
+    folder = Path(out).expanduser()
+    with _draft(folder):
+        _replaceable(folder, [*_ALWAYS_WRITTEN, *names], overwrite)
 
 
 def write_folder(
@@ -42,7 +44,7 @@ def write_folder(
 ) -> None:
     """Write the report, the stored results and further ``tables``. Other files in the folder stay."""
     folder = Path(out).expanduser()
-    with _draft(folder, overwrite) as draft:
+    with _draft(folder) as draft:
         stored = {key: adata.uns[key]["table"] for key in TABLES if key in adata.uns}
         for name, table in {**stored, **tables}.items():
             text = to_tsv(table, index=not isinstance(table.index, pd.RangeIndex))
@@ -51,14 +53,15 @@ def write_folder(
             pancfs.get.signature(adata).save(draft / "signature.json")
         (draft / "results.h5ad").write_bytes(_h5ad(adata))
         pancfs.report(adata, draft / "report.html", external=external)
-        if not folder.exists():
-            folder.parent.mkdir(parents=True, exist_ok=True)
-            draft.rename(folder)
-            return
-        for name in _FILES:  # no file of an earlier result may stay among the new ones
-            (folder / name).unlink(missing_ok=True)
-        for file in draft.iterdir():
-            file.rename(folder / file.name)
+        write_manifest(draft)
+        try:
+            _publish(draft, folder, overwrite)
+        except (InputError, OSError) as error:
+            scratch = draft.parent
+            home = folder if folder.is_dir() else scratch.parent
+            kept = draft.rename(home / scratch.name.replace(".pancfs-", "new-results-"))
+            kind = InputError if isinstance(error, InputError) else PancfsError
+            raise kind(f"{error}\nThe finished results are in {kept}.") from error
 
 
 def _h5ad(adata: AnnData) -> memoryview:
@@ -72,16 +75,79 @@ def _h5ad(adata: AnnData) -> memoryview:
 
 
 @contextmanager
-def _draft(folder: Path, overwrite: bool) -> Iterator[Path]:
+def _draft(folder: Path) -> Iterator[Path]:
     nearest = next(path for path in (folder.absolute(), *folder.absolute().parents) if path.exists())
     if not nearest.is_dir():
         raise InputError(f"{nearest} is a file, and the results need a folder.")
-    if not overwrite and (earlier := [name for name in _FILES if (folder / name).exists()]):
-        raise InputError(
-            f"{folder} holds an earlier result ({some(earlier, 3)}). "
-            "Choose another folder, or pass --force (overwrite=True)."
-        )
     with tempfile.TemporaryDirectory(prefix=".pancfs-", dir=nearest) as scratch:
         draft = Path(scratch, "results")
         draft.mkdir()
         yield draft
+
+
+def _replaceable(folder: Path, needed: Iterable[str], overwrite: bool) -> list[str]:
+    """The earlier result's files, if the folder can take files named ``needed`` once those have gone."""
+    own = own_files(folder)
+    if blocked := [name for name in needed if name not in own and _taken(folder, name)]:
+        raise InputError(
+            f"pancfs needs the name of {some(blocked)} in {folder}, and replaces no file that you made or "
+            "edited. Move or rename what is there, or choose another folder."
+        )
+    if own and not overwrite:
+        raise InputError(
+            f"{folder} holds an earlier result ({some(own, 3)}). "
+            "Choose another folder, or pass --force (overwrite=True)."
+        )
+    return own
+
+
+def _taken(folder: Path, name: str) -> bool:
+    """Whether something has the name, or a file or link stands where its subfolder would be."""
+    path, subfolders = folder / name, [folder / parent for parent in Path(name).parents[:-1]]
+    return path.exists() or path.is_symlink() or any(sub.is_file() or sub.is_symlink() for sub in subfolders)
+
+
+def _publish(draft: Path, folder: Path, overwrite: bool) -> None:
+    if not folder.exists():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.rename(folder)
+            return
+        except OSError:
+            if not folder.is_dir():  # else another run was first
+                raise
+    with locket.lock_file(folder / _LOCK):  # the system frees it when a process dies
+        new = [MANIFEST, *(name for name in files_in(draft) if name != MANIFEST)]
+        _swap(draft, folder, _replaceable(folder, new, overwrite), new)
+
+
+def _swap(draft: Path, folder: Path, old: list[str], new: list[str]) -> None:
+    """Move ``old`` out and ``new`` in, or neither.
+
+    The old manifest leaves last and the new one comes first, so that even after a kill the folder holds
+    files of one result only, and lists them.
+    """
+    aside = Path(tempfile.mkdtemp(prefix=".pancfs-earlier-", dir=folder))
+    moves = [(folder / name, aside / name) for name in old] + [(draft / name, folder / name) for name in new]
+    begun = []
+    try:
+        for source, target in moves:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            begun.append((source, target))
+            source.rename(target)
+    except BaseException:
+        for source, target in reversed(begun):
+            if not source.exists():
+                target.rename(source)
+        _tidy(folder, aside, new)  # not reached if a file can't go back, which then stays in ``aside``
+        raise
+    _tidy(folder, aside, old)
+
+
+def _tidy(folder: Path, aside: Path, gone: list[str]) -> None:
+    """Remove ``aside``, and the subfolders that the ``gone`` files left empty."""
+    shutil.rmtree(aside, ignore_errors=True)
+    for name in gone:
+        for parent in Path(name).parents[:-1]:
+            with suppress(OSError):
+                (folder / parent).rmdir()

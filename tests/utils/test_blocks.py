@@ -14,7 +14,14 @@ from pancfs.data.filtering import usable_genes
 
 def cohort_of(values):
     obs = pd.DataFrame({"time": 1.0 + np.arange(len(values)), "event": 1}).rename(index="s{:05}".format)
-    return unpack(AnnData(values, obs, pd.DataFrame(index=[f"g{it:05}" for it in range(values.shape[1])])))
+    return unpack(
+        AnnData(values, obs, pd.DataFrame(index=[f"g{gene:05}" for gene in range(values.shape[1])]))
+    )
+
+
+def test_the_block_size_that_these_tests_set_takes_effect():
+    with patch.object(blocks, "_BLOCK_VALUES", 20):
+        assert list(blocks.row_blocks(4, 10)) == [slice(0, 2), slice(2, 4)]
 
 
 @given(st.data(), st.sampled_from("CF"), st.integers(1, 200))
@@ -38,7 +45,9 @@ def test_a_folds_filter_and_filling_use_its_own_samples_alone(seed, block):
     cohort = cohort_of(values)
     with patch.object(blocks, "_BLOCK_VALUES", block):
         columns, x, _ = usable_genes(cohort[rows])
-    expected = pd.DataFrame(values[rows]).loc[:, lambda it: (it.isna().mean() <= 0.2) & (it.nunique() > 1)]
+    expected = pd.DataFrame(values[rows]).loc[
+        :, lambda genes: (genes.isna().mean() <= 0.2) & (genes.nunique() > 1)
+    ]
     assert columns.tolist() == expected.columns.tolist()
     np.testing.assert_allclose(x, expected.fillna(expected.mean()), rtol=1e-6)
     np.testing.assert_array_equal(cohort.values, values)

@@ -8,6 +8,7 @@ import time
 
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 from distributed import Client, LocalCluster
 
@@ -151,3 +152,48 @@ def test_a_checkpoint_is_keyed_by_data_and_task(tmp_path):
         assert spread(pow, 2, [3, 2], "") == [8, 4]
         assert spread(pow, 3, [3, 2], "") == [27, 9]
     assert len(list(tmp_path.iterdir())) == 5
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [lambda data: b"", lambda data: data[:-9], lambda data: data[:400] + bytes([data[400] ^ 1]) + data[401:]],
+)
+def test_a_damaged_checkpoint_is_redone(tmp_path, damage):
+    values = np.random.default_rng(0).random(500)
+    with pf.workers(checkpoint=tmp_path):
+        spread(np.multiply, values, [2, 3], "")
+        file = next(tmp_path.iterdir())
+        whole = file.read_bytes()
+        file.write_bytes(damage(whole))
+        np.testing.assert_array_equal(spread(np.multiply, values, [2, 3], ""), [2 * values, 3 * values])
+    assert file.read_bytes() == whole
+
+
+@pytest.mark.parametrize("with_r", [False, pytest.param(True, marks=pytest.mark.r)])
+def test_workers_and_their_r_end_when_the_parent_is_killed(tmp_path, with_r):
+    code = f"""if True:
+        import pathlib, time, pancfs, pancfs.r
+        from pancfs._utils.parallel import spread
+        def task(_, name):
+            if {with_r}:
+                pancfs.r.require()
+            pathlib.Path(name).touch()
+            time.sleep(600)
+        with pancfs.workers(2):
+            spread(task, None, ["a.busy", "b.busy"], "")
+    """
+
+    def running(processes):
+        return [process for process in psutil.wait_procs(processes, 0.1)[1] if process.status() != "zombie"]
+
+    with psutil.Popen([sys.executable, "-c", code], cwd=tmp_path) as parent:
+        while parent.poll() is None and len(list(tmp_path.glob("*.busy"))) < 2:
+            time.sleep(0.05)
+        left = parent.children(recursive=True)
+        parent.kill()
+        assert len(left) >= (4 if with_r else 2)
+        for _ in range(300):
+            left = running(left)
+    for process in left:
+        process.kill()
+    assert not left

@@ -1,0 +1,142 @@
+"""Groups of options. A field of a group is an option of every command that takes the group."""
+
+import inspect
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, fields, is_dataclass
+from functools import wraps
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import pancfs as pf
+from pancfs._utils.errors import InputError, PancfsError
+from pancfs._utils.keywords import Keywords
+from pancfs.cli._options import Seed, Text, Texts, option
+from pancfs.cli._parsing import assignments
+
+
+@dataclass
+class MatrixReading:
+    """The options of ``pf.read`` for expression values, under the same names."""
+
+    units: Annotated[Text, option("Reading", "counts, linear, log or zscore.")] = None
+    samples_in: Annotated[Text, option("Reading", "rows or columns, if the IDs do not show it.")] = None
+
+    def keywords(self) -> Keywords:
+        return asdict(self)
+
+
+@dataclass
+class CohortReading(MatrixReading):
+    """With the options of ``pf.read`` for a clinical table."""
+
+    time: Annotated[Text, option("Reading", "The column of the follow-up time.")] = None
+    event: Annotated[Text, option("Reading", "The column of the event.")] = None
+    time_unit: Annotated[Text, option("Reading", "days, weeks, months or years.")] = None
+
+
+@dataclass
+class StudyReading(CohortReading):
+    """With the same options for a study's other cohorts."""
+
+    read_others: Annotated[
+        Texts, option("Reading", "One of these options, for the other cohorts.", metavar="NAME=VALUE")
+    ] = None
+
+    def keywords(self) -> Keywords:
+        known = [field.name for field in fields(CohortReading)]
+        others = {name.replace("-", "_"): value for name, value in assignments(self.read_others).items()}
+        if unknown := others.keys() - known:
+            raise InputError(f"--read-others takes {', '.join(known)}, not {unknown.pop()}.")
+        return super().keywords() | {"read_others": others}
+
+
+@dataclass
+class Method:
+    method: Annotated[
+        str, Option(help="gated, selection_layer, wavelet_cnn, swt_cnn, lasso or univariate.")
+    ] = "gated"
+    seed: Seed = 0
+    trials: Annotated[int | None, option("Method", "selection_layer: the number of trials.")] = None
+    settings: Annotated[
+        Texts, option("Method", "A setting of the method.", "--set", metavar="NAME=VALUE")
+    ] = None
+
+    def keywords(self, **further: object) -> Keywords:
+        """A value of ``--set`` is JSON (5, true, null, [10,50]) or else text."""
+        named = {"trials": self.trials, **further}
+        settings = {name: value for name, value in named.items() if value is not None}
+        for name, text in assignments(self.settings).items():
+            try:
+                settings[name] = json.loads(text)
+            except ValueError:
+                settings[name] = text
+        pf.Recipe(self.method, settings=settings).selector()  # no setting may pass for an option of the study
+        return {"method": self.method, "rng": self.seed, **settings}
+
+
+@dataclass
+class Evidence:
+    permutations: Annotated[int, option("Evidence", "Shuffles for q-values and a permutation p.", min=0)] = 0
+    resamples: Annotated[int, option("Evidence", "Refits for each gene's selection frequency.", min=0)] = 0
+
+    def keywords(self) -> Keywords:
+        return {"n_permutations": self.permutations, "n_resamples": self.resamples}
+
+
+Jobs = Annotated[int, option("Workers", "Processes; -1 is one for each core.")]
+
+
+@dataclass
+class Workers:
+    jobs: Jobs = 1
+    scheduler: Annotated[Text, option("Workers", "The address of a Dask scheduler.")] = None
+    checkpoint: Annotated[
+        Path | None, option("Workers", "Keep finished tasks in this folder, and resume from it.")
+    ] = None
+
+    @contextmanager
+    def connected(self) -> Iterator[Keywords]:
+        """The keywords, with a client that stays open for the block if there is a scheduler."""
+        keywords = {"n_jobs": self.jobs, "checkpoint": self.checkpoint}
+        if self.scheduler is None:
+            yield keywords
+            return
+        try:
+            from distributed import Client
+        except ImportError as error:
+            raise PancfsError('--scheduler needs Dask: pip install "dask[distributed]"') from error
+        try:
+            client = Client(self.scheduler)
+        except ValueError as error:
+            raise InputError(f"--scheduler: {error}") from error
+        with client:
+            yield keywords | {"client": client}
+
+
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """The command as Typer needs it, with each group's fields in place of the group."""
+    groups: dict[str, type] = {}
+    flat: list[inspect.Parameter] = []
+    for name, parameter in inspect.signature(command).parameters.items():
+        if isinstance(parameter.annotation, type) and is_dataclass(parameter.annotation):
+            groups[name] = parameter.annotation
+            flat += inspect.signature(parameter.annotation).parameters.values()
+        else:
+            flat.append(parameter)
+
+    @wraps(command)
+    def flattened(**given: object) -> None:
+        gathered = {
+            name: group(**{field.name: given.pop(field.name) for field in fields(group)})
+            for name, group in groups.items()
+        }
+        command(**given, **gathered)
+
+    signature = inspect.Signature([parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in flat])
+    flattened.__signature__ = signature  # type: ignore[attr-defined]
+    flattened.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
+    return flattened

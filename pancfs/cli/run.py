@@ -1,0 +1,83 @@
+"""``pancfs run``."""
+
+from pathlib import Path
+from typing import Annotated
+
+import pancfs as pf
+from pancfs._utils.errors import InputError
+from pancfs._utils.keywords import Keywords
+from pancfs.cli._groups import Evidence, Method, StudyReading, Workers
+from pancfs.cli._options import EXPRESSION, Clinical, Force, Out, Text, Texts, file_pairs, option
+from pancfs.cli._parsing import assignments, listed, unpaired
+from pancfs.cli._summary import summarize
+
+
+def run(
+    *,
+    out: Out,
+    expression: Annotated[Path | None, EXPRESSION] = None,
+    clinical: Clinical = None,
+    method: Method,
+    force: Force = False,
+    tcga: Annotated[
+        Text, option("Cohorts", "Download this TCGA project, such as PAAD, in place of files.")
+    ] = None,
+    external: Annotated[Texts, file_pairs("A cohort to validate on. May be repeated.")] = None,
+    pool: Annotated[Texts, file_pairs("A cohort to train on as well. May be repeated.")] = None,
+    n_genes: Annotated[Text, option("Method", "The most genes (10), or auto.")] = None,
+    wavelet: Annotated[Text, option("Method", "wavelet_cnn: a basis, or scan to compare all 56.")] = None,
+    deg: Annotated[
+        bool, option("Filter", "Keep to genes that differ between tumours and normals.", "--deg")
+    ] = False,
+    methylation: Annotated[
+        Text, option("Filter", "Beta values: keep to DEGs with a DMP. With --tcga: tcga.")
+    ] = None,
+    annotation: Annotated[Path | None, option("Filter", "A table of the probes' genes.")] = None,
+    promoter_only: Annotated[
+        bool, option("Filter", "Count only promoter probes.", "--promoter-only")
+    ] = False,
+    covariates: Annotated[
+        Texts, option("Evidence", "Clinical columns to compare with, such as age,stage.")
+    ] = None,
+    baselines: Annotated[
+        Texts, option("Evidence", "Methods, mori2021, tang2021, or none. Default: lasso.")
+    ] = None,
+    gene_list: Annotated[Texts, option("Evidence", "A rival gene list.", metavar="NAME=GENE,GENE")] = None,
+    gene_sets: Annotated[
+        Texts, option("Evidence", "GO:BP, GO:CC, GO:MF, KEGG or a GMT file. May be repeated.")
+    ] = None,
+    evidence: Evidence,
+    reading: StudyReading,
+    workers: Workers,
+) -> None:
+    """Fit a prognostic signature, validate it, and write a report."""
+    if (expression is None) == (tcga is None) or (tcga and clinical):
+        raise InputError("Give either EXPRESSION with --clinical, or --tcga.")
+    given: Keywords = {"expression": expression, "methylation": methylation, "n_genes": n_genes}
+    if tcga and methylation == "tcga":
+        given["expression"], given["methylation"] = pf.datasets.tcga(tcga, methylation=True)
+    elif tcga:
+        given["expression"] = pf.datasets.tcga(tcga)
+    if n_genes and n_genes.isdecimal():
+        given["n_genes"] = int(n_genes)
+    with workers.connected() as where:
+        adata = pf.run(
+            **given,
+            clinical=clinical,
+            out=out,
+            external=unpaired(external),
+            pool=unpaired(pool),
+            annotation=annotation,
+            deg=deg,
+            promoter_only=promoter_only,
+            gene_sets=gene_sets,
+            baselines=None if baselines is None else [name for name in listed(baselines) if name != "none"],
+            gene_lists={name: listed([genes]) for name, genes in assignments(gene_list).items()},
+            covariates=listed(covariates),
+            overwrite=force,
+            **reading.keywords(),
+            **method.keywords(wavelet=wavelet),
+            **evidence.keywords(),
+            **where,
+        )
+    summarize(adata, out)
