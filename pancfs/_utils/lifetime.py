@@ -1,12 +1,12 @@
 """How worker processes end: when asked to, or with their parent."""
 
+import multiprocessing
 import os
 import threading
 import time
 from contextlib import suppress
 
 import psutil
-from joblib.executor import MemmappingExecutor
 from joblib.externals.loky import get_reusable_executor
 
 _LOOK_SECONDS = 0.5
@@ -26,9 +26,6 @@ def end_with(parent: int) -> None:
 
 
 def end_workers() -> None:
-    """End the idle workers that joblib keeps for the next call, and remove their files."""
-    executor = get_reusable_executor(reuse=True)
-    if isinstance(executor, MemmappingExecutor):
-        executor.terminate()
-    else:  # joblib started none
-        executor.shutdown()
+    """End the idle workers that joblib keeps for the next call."""
+    if multiprocessing.active_children():
+        get_reusable_executor(reuse=True).shutdown()

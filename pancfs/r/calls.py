@@ -1,5 +1,6 @@
 """The Python end of the R package: one call by name, with values in the plain form of ``values.py``."""
 
+import atexit
 import inspect
 import io
 import logging
@@ -51,6 +52,7 @@ def finish() -> None:
     """End the workers and the child R. R exits without running Python's own exit handlers."""
     end_workers()
     stop()
+    atexit._run_exitfuncs()  # joblib has no other way to release its temporary folders
 
 
 def r_read(
