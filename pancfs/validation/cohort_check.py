@@ -1,6 +1,5 @@
-"""Checks for what silently ruins a signature study, and for patients that two cohorts share."""
+"""Checks for what silently ruins a signature study."""
 
-import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
@@ -10,16 +9,20 @@ import pandas as pd
 from pancfs._utils.errors import some
 from pancfs.data.cohort import Cohort
 from pancfs.data.filtering import usable_genes
-from pancfs.data.genes import match_genes
 from pancfs.data.outcomes import Classes, Survival
-from pancfs.data.samples import sample_keys
+from pancfs.data.profiles import z_scores
+from pancfs.data.samples import patient_ids
+from pancfs.data.scaling import moments
+from pancfs.data.twins import twin_pairs
 from pancfs.survival.screen import score_test
-from pancfs.validation.profiles import FEWEST_GENES, principal_components, twins, variable_genes, z_scores
 
 FEWEST_SAMPLES = 20  # to know what a usual profile is
+FEWEST_GENES = 200
+MOST_GENES = 2000
 EVENTS_PER_GENE = 5
+_COMPONENTS = 10
+_MOST_SAMPLES_FOR_EXACT_PCA = 600
 _Z_AT_1_PERCENT = 2.576
-_ACCESSION = re.compile(r"(TCGA|TARGET|C3[LN]|GTEX)-.+|(GSM|[SED]R[RXS]|SAM[A-Z]+|DO)\d{4,}")
 
 
 class Finding(NamedTuple):
@@ -44,15 +47,15 @@ def check_cohort(cohort: Cohort, n_genes: int = 10) -> CohortCheck:
     x = usable_genes(cohort)[1]
     x = x.take(variable_genes(x), axis=1)
     z = z_scores(x)
-    scores = np.multiply(*principal_components(z))
+    scores = principal_components(z)
     names = cohort.obs.index
-    findings = [_events(cohort, n_genes)]
+    findings = [_events(cohort, n_genes), _duplicates(cohort)]
     if len(cohort) < FEWEST_SAMPLES or x.shape[1] < FEWEST_GENES:
         needs = f"{FEWEST_SAMPLES} samples and {FEWEST_GENES} genes"
-        findings.append(Finding("profiles", "note", f"Samples were not compared: that needs {needs}."))
+        findings.append(Finding("profiles", "note", f"A search for subgroups and outliers needs {needs}."))
     else:
         subgroup = _subgroup(cohort, x, list(_distinct_groups(z, scores)))
-        findings += [subgroup, _outliers(cohort, x, subgroup.rows), _duplicates(cohort, z)]
+        findings += [subgroup, _outliers(cohort, x, subgroup.rows)]
     findings.sort(key=lambda finding: ("warning", "note", "ok").index(finding.level))
     samples = pd.DataFrame(scores, names, [f"PC{number + 1}" for number in range(scores.shape[1])])
     flags = np.full(len(cohort), "", object)
@@ -65,13 +68,29 @@ def check_cohort(cohort: Cohort, n_genes: int = 10) -> CohortCheck:
     return CohortCheck(table, samples.assign(flag=flags), scores.var(axis=0) / z.var(axis=0).sum())
 
 
+def variable_genes(x: np.ndarray) -> np.ndarray:
+    """The columns that vary most, of those without a missing value."""
+    _, sd = moments(x)
+    spread = np.where(x.max(axis=0) > x.min(axis=0), sd, 0)
+    return np.sort(np.argsort(-spread, kind="stable")[: min(MOST_GENES, np.count_nonzero(spread))])
+
+
+def principal_components(z: np.ndarray) -> np.ndarray:
+    """The samples' scores on the first components."""
+    from sklearn.decomposition import PCA
+
+    solver = "full" if len(z) <= _MOST_SAMPLES_FOR_EXACT_PCA else "randomized"
+    pca = PCA(min(_COMPONENTS, *z.shape), svd_solver=solver, n_oversamples=20, random_state=0)
+    return pca.fit_transform(z)
+
+
 def _events(cohort: Cohort, n_genes: int) -> Finding:
     if isinstance(cohort.outcome, Classes):
         count, what = int(cohort.outcome.sizes.min()), "samples in the smallest class"
     else:
         count, what = int(cohort.outcome.event.sum()), f"events among {len(cohort):,} patients"
     if count >= EVENTS_PER_GENE * n_genes:
-        return Finding("events", "ok", f"There are {count:,} {what}: enough for up to {n_genes} genes.")
+        return Finding("events", "ok", f"There are {count:,} {what}.")
     return Finding(
         "events",
         "warning",
@@ -160,58 +179,24 @@ def _outliers(cohort: Cohort, x: np.ndarray, explained: tuple[int, ...]) -> Find
     )
 
 
-def _duplicates(cohort: Cohort, z: np.ndarray) -> Finding:
-    pairs = twins(z)
-    pairs = pairs[cohort.patients[pairs[:, 0]] != cohort.patients[pairs[:, 1]]]
+def _duplicates(cohort: Cohort) -> Finding:
+    """Twins that are still in the cohort. A patient's samples in different classes are no fault."""
+    if isinstance(cohort.outcome, Survival):
+        pairs = twin_pairs(cohort.store, cohort.positions, cohort.outcome, cohort.outcome.strata)
+        _, first, patient = np.unique(cohort.patients.astype(str), return_index=True, return_inverse=True)
+        repeats = np.column_stack([first[patient], np.arange(len(cohort))])
+        pairs = np.unique(np.vstack([pairs, repeats[repeats[:, 0] != repeats[:, 1]]]), axis=0)
+    else:
+        pairs = twin_pairs(cohort.store, cohort.positions, None)
+        named = patient_ids(cohort.obs)
+        pairs = pairs[named[pairs[:, 0]] != named[pairs[:, 1]]]
     if not len(pairs):
         return Finding("duplicates", "ok", "No two patients have nearly the same profile.")
     listed = some(" = ".join(cohort.obs.index[pair]) for pair in pairs)
     return Finding(
         "duplicates",
         "warning",
-        f"Samples of different patients have nearly the same profile: {listed}. One sample under two names "
-        "makes held-out figures look better than they are. If these are the same, keep one of each pair.",
+        f"Samples under different names have nearly the same profile: {listed}. They may be one patient. "
+        "Check their outcomes, and keep the right sample of each pair.",
         tuple(np.unique(pairs)),
     )
-
-
-def shared_patients(a: Cohort, b: Cohort) -> list[str]:
-    """The samples of ``b`` whose patients are also in ``a``, by ID or by profile.
-
-    A database's accession, such as a TCGA barcode, settles it. Other IDs may repeat between studies
-    (S1, S2, …), so they count only if most of the equal IDs also have the same follow-up.
-    """
-    return b.obs.index[_same_ids(a, b) | _same_profiles(a, b)].tolist()
-
-
-def _same_ids(a: Cohort, b: Cohort) -> np.ndarray:
-    same = np.zeros(len(b), bool)
-    for ours, theirs in ((a.patients, b.patients), (a.obs.index, b.obs.index)):
-        keys = sample_keys(pd.Index(theirs))
-        rows = keys.map({key: row for row, key in enumerate(sample_keys(pd.Index(ours)))}).to_numpy(float)
-        known = ~np.isnan(rows)
-        same |= known & np.array([_ACCESSION.fullmatch(key) is not None for key in keys])
-        if known.any() and isinstance(a.outcome, Survival) and isinstance(b.outcome, Survival):
-            first, second = a.outcome[rows[known].astype(int)], b.outcome[known]
-            agree = np.isclose(first.time, second.time, rtol=0.005, atol=2) & (first.event == second.event)
-            same |= known & (agree.mean() > 0.5)
-    return same
-
-
-def _same_profiles(a: Cohort, b: Cohort) -> np.ndarray:
-    positions = match_genes(a.genes, b.genes)
-    columns = np.flatnonzero(positions >= 0)
-    ours = a.columns(columns)
-    varied = variable_genes(ours)
-    ours, theirs = ours.take(varied, axis=1), b.columns(positions[columns[varied]])
-    if len(varied) < 5:
-        return np.zeros(len(b), bool)
-    copies = {row.tobytes() for row in ours}
-    same = np.array([row.tobytes() in copies for row in theirs])
-    if len(varied) >= FEWEST_GENES and len(a) >= FEWEST_SAMPLES:
-        # Each cohort on its own scale, so that a sample is known again after another normalisation.
-        pairs = twins(
-            np.vstack([z_scores(ours), z_scores(theirs, ours if len(b) < FEWEST_SAMPLES else None)])
-        )
-        same[pairs[(pairs[:, 0] < len(a)) & (pairs[:, 1] >= len(a)), 1] - len(a)] = True
-    return same

@@ -19,8 +19,8 @@ from pancfs.data.samples import tissue_rank
 from pancfs.data.scaling import FEWEST_TO_RESCALE
 from pancfs.signature.linear import Calibration, RiskModel
 from pancfs.signature.new_data import gene_columns, rescale
-from pancfs.validation.cohort_check import shared_patients
 from pancfs.validation.predictions import APPARENT, HELD_OUT, POOLED, predictions
+from pancfs.validation.shared import shared_patients
 
 NOT_MEASURED = "not measured in every external cohort"
 

@@ -1,11 +1,14 @@
+from dataclasses import replace
+
 import anndata
 import numpy as np
 import pytest
 
 import pancfs as pf
 from pancfs.data.cohort import unpack
-from pancfs.validation.cohort_check import shared_patients
-from pancfs.validation.profiles import principal_components, z_scores
+from pancfs.data.profiles import z_scores
+from pancfs.validation.cohort_check import check_cohort, principal_components
+from pancfs.validation.shared import shared_patients
 
 
 def real(data, name):
@@ -103,6 +106,29 @@ def test_real_cohorts_share_only_their_own_patients(data):
 @pytest.mark.parametrize("patients", [400, 700])  # exact, and sampled
 def test_a_large_cohorts_components_are_those_of_the_exact_decomposition(patients):
     z = z_scores(simulated(patients=patients).X)
-    scores = np.multiply(*principal_components(z))
+    scores = principal_components(z)
     exact = np.linalg.svd(z - z.mean(axis=0), compute_uv=False)[:10]
     np.testing.assert_allclose(np.linalg.norm(scores, axis=0), exact, rtol=1e-3)
+
+
+def test_explained_shares_are_exact():
+    adata = simulated(patients=600)
+    squares = np.linalg.svd((z := z_scores(adata.X).astype(float)) - z.mean(axis=0), compute_uv=False) ** 2
+    np.testing.assert_allclose(check_cohort(unpack(adata)).explained, squares[:10] / squares.sum(), atol=1e-6)
+
+
+def test_samples_joined_as_one_patient_are_a_warning():
+    cohort = unpack(simulated()[:, :30])
+    patients = cohort.patients.copy()
+    patients[7] = patients[3]
+    found = check_cohort(replace(cohort, patients=patients)).findings.set_index("check").loc["duplicates"]
+    assert (found["level"], found["samples"]) == ("warning", ", ".join(cohort.obs.index[[3, 7]]))
+
+
+def test_a_second_biopsy_is_shared_if_its_outcome_is_equal():
+    a, b = simulated(0), renamed(simulated(1), "new")
+    b.X[:3] = a.X[50:53] + 1.2 * a.X.std(axis=0) * np.random.default_rng(0).standard_normal((3, 800))
+    b.X[3:] = b.X[3:] - b.X[3:].mean(axis=0) + a.X.mean(axis=0)
+    assert shared_patients(unpack(a), unpack(b)) == []
+    b.obs.loc[b.obs_names[:3], ["time", "event"]] = a.obs[["time", "event"]].to_numpy()[50:53]
+    assert shared_patients(unpack(a), unpack(b)) == ["new0", "new1", "new2"]
