@@ -1,5 +1,7 @@
 """How many planted twins are found in real cohorts, how often strangers are merged, and how long it takes."""
 
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 from common import cohort, seconds
@@ -21,11 +23,11 @@ def merged(x, outcome):
     return twin_groups(x, np.arange(len(x)), outcome)
 
 
-found, wrong = [], 0
+found, wrong = [], Counter()
 for source in real:
     size = len(source)
     for genes in (10, 30, 100, 1000):
-        for copied, copies in (("5", np.arange(5)), ("all twice", np.tile(np.arange(size), 2))):
+        for copied, copies in (("5", np.arange(5)), ("all, 2 each", np.tile(np.arange(size), 2))):
             for noise in (0, 0.5, 1):
                 truth = np.r_[np.arange(size), copies]
                 x = panel(source.values, genes)[truth]
@@ -33,10 +35,10 @@ for source in real:
                 for evidence, outcome in (("profile", None), ("outcome", source.survival[truth])):
                     groups = merged(x, outcome)
                     found.append((evidence, copied, noise, genes, np.mean(groups[size:] == groups[copies])))
-                    wrong += np.sum(truth[groups] != truth)
+                    wrong[evidence, genes] += len(set(zip(groups, truth, strict=True))) - len(set(groups))
 table = pd.DataFrame(found, columns=["evidence", "copied", "noise", "genes", "found"])
 print(table.pivot_table("found", ["evidence", "copied", "noise"], "genes").round(2))
-print(f"Samples put with a stranger in these {len(table)} cohorts: {wrong}")
+print(f"Patients put with a stranger in these {len(table)} cohorts: {dict(+wrong)}")
 
 clean = [(panel(c.values, genes), c.survival) for c in real for genes in (10, 30, 100) * 20]
 for size in (30, 178, 1000) * 5:

@@ -106,7 +106,8 @@ class _Space:
         far = min(_FAR_NEIGHBOUR, max(2 * rank, len(points) // 4), len(points) - 1)
         neighbours, gaps = _nearest(points, far)
         growth = np.mean(np.log((gaps[:, -1] + grain) / (gaps[:, rank - 1] + grain))) / 2
-        power = min(np.log(far / rank) / max(growth, 1e-9), genes - 2, _HIGHEST_POWER)
+        highest = 1 / (1 / _HIGHEST_POWER + 1 / genes)  # a panel may happen to hold those few ways
+        power = min(np.log(far / rank) / max(growth, 1e-9), genes - 2, highest)
         return cls(points, neighbours[:, :rank], gaps[:, :rank], grain, rank, power)
 
     def chances(self, rows: np.ndarray, others: np.ndarray, gaps: np.ndarray) -> np.ndarray:

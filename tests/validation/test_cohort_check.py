@@ -132,3 +132,19 @@ def test_a_second_biopsy_is_shared_if_its_outcome_is_equal():
     assert shared_patients(unpack(a), unpack(b)) == []
     b.obs.loc[b.obs_names[:3], ["time", "event"]] = a.obs[["time", "event"]].to_numpy()[50:53]
     assert shared_patients(unpack(a), unpack(b)) == ["new0", "new1", "new2"]
+
+
+def test_icgc_donors_are_known_under_their_pcsi_names(data):
+    pcsi, icgc = real(data, "pdac_pcsi"), real(data, "icgc_paca_ca")
+    found = set(shared_patients(unpack(pcsi), unpack(icgc)))
+    assert found <= set(pcsi.obs["icgc_donor"])
+    assert len(found) >= 140
+
+
+def test_pooled_cohorts_are_checked_within_their_strata():
+    adata = simulated(patients=200)
+    adata.obs["study"] = ["small"] * 30 + ["large"] * 170
+    adata.X[:30, :300] += 4
+    adata.obs.loc[adata.obs_names[:30], "time"] *= 20
+    assert "warning" in check_cohort(unpack(adata)).findings["level"].tolist()
+    assert set(check_cohort(unpack(adata, batch_key="study")).findings["level"]) == {"ok"}
