@@ -1,4 +1,4 @@
-"""Kaplan–Meier curves and the log-rank test, by statsmodels."""
+"""Kaplan–Meier curves and the log-rank test."""
 
 import numpy as np
 import pandas as pd
@@ -6,6 +6,7 @@ from scipy.special import chdtrc, ndtri
 from statsmodels.duration.survfunc import SurvfuncRight, survdiff
 
 from pancfs.data.outcomes import Survival
+from pancfs.survival.risk_sets import RiskSets
 
 
 def kaplan_meier(outcome: Survival) -> pd.DataFrame:
@@ -39,6 +40,26 @@ def kaplan_meier(outcome: Survival) -> pd.DataFrame:
 def at_risk(outcome: Survival, days: np.ndarray) -> np.ndarray:
     """How many patients are followed for at least each of ``days``."""
     return len(outcome) - np.searchsorted(np.sort(outcome.time), days)
+
+
+def log_rank(groups: np.ndarray, outcome: Survival) -> float:
+    """The log-rank p of any number of groups, within strata. It is NaN if no event has two groups at risk.
+
+    Groups that never meet in a stratum cost no degree of freedom. statsmodels can't test those, as their
+    covariance matrix is singular.
+    """
+    sets = RiskSets(outcome, efron=False)
+    codes, names = pd.factorize(np.asarray(groups)[sets.order])
+    members = np.equal.outer(codes, np.arange(len(names))).astype(np.float64)
+    counts = sets.sums(members)
+    followed, tied = counts.sum(axis=1), (sets.tie_stop - sets.tie_start)[sets.event]
+    shares, weights = counts / followed[:, None], (followed - tied) / np.maximum(followed - 1, 1)
+    excess = (members[sets.event] - shares).sum(axis=0)
+    variances, contrasts = np.linalg.eigh(np.diag(weights @ shares) - (shares.T * weights) @ shares)
+    varies = variances > 1e-9
+    if not varies.any():
+        return np.nan
+    return float(chdtrc(varies.sum(), np.sum((excess @ contrasts[:, varies]) ** 2 / variances[varies])))
 
 
 def logrank(high: np.ndarray, outcome: Survival) -> float:

@@ -7,25 +7,27 @@ from scipy.special import ndtr
 from pancfs._utils.blocks import row_blocks
 from pancfs._utils.progress import track
 from pancfs.data.outcomes import Survival
-from pancfs.survival.maxstat import corrected_pvalues, standard_deviations
+from pancfs.survival.maxstat import NO_VARIANCE, RankScan, corrected_pvalues
 
 #: Up to here every cut-off gets the exact log-rank variance, at a cost that is quadratic in patients.
 MOST_PATIENTS_FOR_ALL = 500
-#: In a larger cohort, only this many of a gene's cut-offs do: the best by a close bound on the variance.
+#: With a larger stratum, only this many of a gene's cut-offs do: the best by a close bound on the variance.
 SHORTLIST = 8
 PERMUTATIONS = 20_000
 PERMUTATIONS_WITH_GAPS = 2_000  # each pattern of missing values needs its own
 COLUMNS = ("pvalue", "cutoff", "n_low", "n_high", "direction", "pvalue_uncorrected", "pvalue_bonferroni")
 _BLOCK_VALUES = 2**16
-_NO_VARIANCE = 1e-9
 _SINGLE_PRECISION = 3e-7
 
 
 def scan_cutoffs(x: np.ndarray, outcome: Survival, *, min_group: int = 8, seed: int = 0) -> pd.DataFrame:
-    """Scan each column of ``x`` (patients × genes) on the patients who have a value. Strata are pooled.
+    """Scan each column of ``x`` (patients × genes) on the patients who have a value.
 
     The table has the ``COLUMNS`` and is indexed by column of ``x``. It leaves out a gene with no cut-off that
     puts ``min_group`` patients on each side. A gene's row does not depend on the other genes.
+
+    A gene has one cut-off for all strata, and patients are compared within a stratum only. The corrected
+    ``pvalue`` cuts each stratum at the same quantile instead, and is never below ``pvalue_uncorrected``.
     """
     gaps = np.isnan(x.min(axis=0))
     tables = [_scan(x, np.flatnonzero(~gaps), outcome, min_group, PERMUTATIONS, seed)]
@@ -41,7 +43,7 @@ def scan_cutoffs(x: np.ndarray, outcome: Survival, *, min_group: int = 8, seed: 
 
 
 class _LogRank:
-    """The parts of the log-rank statistic that belong to the outcome, whatever the groups.
+    """The parts of the log-rank statistic that belong to one stratum's outcome, whatever the groups.
 
     With a share p of those at risk in a group, each event time adds ``weight × p (1 - p)`` to the variance.
     Summed over times, that is ``single`` summed over the group's patients, less ``pair`` summed over its
@@ -89,15 +91,51 @@ class _LogRank:
         return (share * (1 - share)) @ self.weight
 
 
+class _Stratified:
+    """The log-rank statistic of a whole cohort, whose scores and variances add up over its strata."""
+
+    def __init__(self, outcome: Survival) -> None:
+        self.strata = sorted(
+            (np.flatnonzero(outcome.strata == code) for code in np.unique(outcome.strata)), key=len
+        )
+        self.scores = np.zeros(len(outcome))
+        self.informative: list[tuple[np.ndarray, _LogRank]] = []
+        for patients in self.strata:
+            test = _LogRank(outcome[patients])
+            if len(test.weight):
+                self.scores[patients] = test.scores
+                self.informative.append((patients, test))
+
+    def rough_variances(self, order: np.ndarray) -> np.ndarray:
+        """As in one stratum. Each patient who joins the group changes their own stratum's variance."""
+        if len(self.strata) == 1:
+            return self.informative[0][1].rough_variances(order)
+        genes = np.arange(len(order))[:, None]
+        place, added = np.empty_like(order), np.zeros(order.shape)
+        place[genes, order] = np.arange(order.shape[1])
+        for patients, test in self.informative:
+            within = np.argsort(place[:, patients], axis=1)
+            changes = np.diff(test.rough_variances(within), prepend=0, append=0)
+            added[genes, place[genes, patients[within]]] = changes
+        return np.cumsum(added, axis=1)[:, :-1]
+
+    def variance(self, low: np.ndarray) -> np.ndarray:
+        """The variance for each row of ``low``, which marks a group among the patients."""
+        each = [test.variance(low[:, patients[test.longest_first]]) for patients, test in self.informative]
+        return np.sum(each, axis=0)
+
+
 def _scan(
     x: np.ndarray, columns: np.ndarray, outcome: Survival, min_group: int, permutations: int, seed: int
 ) -> pd.DataFrame:
     size = len(outcome)
-    if size < 2 * min_group or not len(columns) or not len((test := _LogRank(outcome)).weight):
+    if size < 2 * min_group or not len(columns) or not (test := _Stratified(outcome)).informative:
         return pd.DataFrame(columns=list(COLUMNS))
+    ranks = RankScan(test.scores, test.strata, min_group)
+    least = 16 * min(len(test.strata), 8)  # each block loops over the strata
     blocks = [
-        _scan_block(np.ascontiguousarray(x[:, columns[some]].T), test, min_group)
-        for some in row_blocks(len(columns), size, values=_BLOCK_VALUES, least=16)
+        _scan_block(np.ascontiguousarray(x[:, columns[some]].T), test, ranks, min_group)
+        for some in row_blocks(len(columns), size, values=_BLOCK_VALUES, least=least)
     ]
     found = pd.DataFrame({name: np.concatenate([b[name] for b in blocks]) for name in blocks[0]}, columns)
     found = found[found["tried"] > 0]
@@ -105,7 +143,7 @@ def _scan(
         return pd.DataFrame(columns=list(COLUMNS))
     uncorrected = 2 * ndtr(-np.sqrt(found["chisq"]))
     statistic, first, last = (found[name].to_numpy() for name in ("maxstat", "first", "last"))
-    corrected = corrected_pvalues(statistic, first, last, test.scores, min_group, permutations, seed)
+    corrected = corrected_pvalues(statistic, first, last, ranks, permutations, seed)
     return found.assign(
         pvalue=np.maximum(corrected, uncorrected),
         n_high=size - found["n_low"],
@@ -114,25 +152,25 @@ def _scan(
     )[list(COLUMNS)]
 
 
-def _scan_block(x: np.ndarray, test: _LogRank, min_group: int) -> dict[str, np.ndarray]:
+def _scan_block(x: np.ndarray, test: _Stratified, ranks: RankScan, min_group: int) -> dict[str, np.ndarray]:
     """Scan the rows of ``x`` (genes × patients). Cut-off k has ``min_group + k`` patients at or below it."""
-    genes, size = np.arange(len(x)), x.shape[1]
+    genes = np.arange(len(x))
     order, values = np.argsort(x, axis=1), np.sort(x, axis=1)
-    cuts = slice(min_group - 1, size - min_group)
+    cuts = ranks.cuts
     below, above = values[:, cuts], values[:, 1:][:, cuts]
     excess = np.cumsum(test.scores[order], axis=1)[:, cuts]
     variances = test.rough_variances(order)[:, cuts]
-    allowed = (below < above) & (variances > _NO_VARIANCE)
-    rough = np.where(allowed, excess**2 / np.maximum(variances, _NO_VARIANCE), -1)
-    by_time = x[:, test.longest_first]
+    allowed = (below < above) & (variances > NO_VARIANCE)
+    rough = np.where(allowed, excess**2 / np.maximum(variances, NO_VARIANCE), -1)
     chosen, chisq = np.zeros(len(x), int), np.full(len(x), -1.0)
-    for _ in range(SHORTLIST if size > MOST_PATIENTS_FOR_ALL else 1):
+    for _ in range(SHORTLIST if len(test.strata[-1]) > MOST_PATIENTS_FOR_ALL else 1):
         cut = rough.argmax(axis=1)
-        variance = np.maximum(test.variance(by_time <= below[genes, cut, None]), _NO_VARIANCE)
+        variance = np.maximum(test.variance(x <= below[genes, cut, None]), NO_VARIANCE)
         exact = np.where(allowed[genes, cut], excess[genes, cut] ** 2 / variance, -1)
         chosen, chisq = np.where(exact > chisq, cut, chosen), np.maximum(exact, chisq)
         rough[genes, cut] = -1
     best = (genes, chosen)
+    sums, ranked = (excess, allowed) if len(test.strata) == 1 else ranks.sums(x)
     # A hair above the last low value, so that the same value in double precision is still at or below it.
     edge = below[best].astype(np.float64)
     return {
@@ -141,7 +179,7 @@ def _scan_block(x: np.ndarray, test: _LogRank, min_group: int) -> dict[str, np.n
         "direction": np.where(excess[best] < 0, 1, -1),
         "chisq": chisq,
         "tried": allowed.sum(axis=1),
-        "first": allowed.argmax(axis=1),
-        "last": allowed.shape[1] - 1 - allowed[:, ::-1].argmax(axis=1),
-        "maxstat": (np.abs(excess) / standard_deviations(test.scores, min_group) * allowed).max(axis=1),
+        "first": ranked.argmax(axis=1),
+        "last": ranked.shape[1] - 1 - ranked[:, ::-1].argmax(axis=1),
+        "maxstat": (np.abs(sums) / ranks.deviations * ranked).max(axis=1),
     }

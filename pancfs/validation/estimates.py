@@ -5,8 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.special import stdtrit
+from statsmodels.stats.meta_analysis import combine_effects
 
 from pancfs.data.folds import Fold
+
+#: The assumed correlation of two cohorts' estimates, when each is scored by a model trained on the other.
+MUTUAL_CORRELATION = 0.6
 
 
 class Estimate(NamedTuple):
@@ -54,6 +58,26 @@ def over_repeats(estimates: list[Estimate], folds: list[Fold]) -> Estimate:
 
 def over_cohorts(estimates: list[Estimate]) -> Estimate:
     """DerSimonian and Laird's random-effects mean of independent cohorts' estimates."""
+    return _random_effects(estimates, mutual_correlation=0)
+
+
+def over_left_out_cohorts(estimates: list[Estimate]) -> Estimate:
+    """The mean of ``over_cohorts``, for cohorts that were each scored by a model trained on all the others.
+
+    A chance likeness between cohorts i and j raises both estimates, as each trains the other's model. If j
+    is a share s(j, i) of what trains i's model, that likeness makes up the same share of the variance of i's
+    estimate. The two estimates then correlate at r √(s(j, i) s(i, j)), which is r / (k - 1) for k cohorts of
+    one size. These covariances are added to the variance of the mean, with precision standing for size.
+
+    r is 1 if training and testing play the same part, as for a sum of all genes weighted by their
+    statistics on pure noise, and 0 if the model does not depend on its training patients. On noise, models of
+    a few genes among thousands give about 0.4 to 0.6, and models of many genes more. r is fixed at
+    ``MUTUAL_CORRELATION``, within that range, because one set of estimates can't measure it.
+    """
+    return _random_effects(estimates, mutual_correlation=MUTUAL_CORRELATION)
+
+
+def _random_effects(estimates: list[Estimate], mutual_correlation: float) -> Estimate:
     known = [estimate for estimate in estimates if not np.isnan(estimate.value)]
     if len(known) < 2:
         reasons = [estimate.note for estimate in estimates if estimate.note]
@@ -61,8 +85,10 @@ def over_cohorts(estimates: list[Estimate]) -> Estimate:
             note=f"under two cohorts have this estimate ({reasons[0] if reasons else 'no pairs'})"
         )
     values, variances = np.array([(estimate.value, max(estimate.se**2, 1e-8)) for estimate in known]).T
-    weights = 1 / variances
-    disagreement = weights @ (values - np.average(values, weights=weights)) ** 2
-    between = max(0, (disagreement - len(known) + 1) / (weights.sum() - weights @ weights / weights.sum()))
+    with np.errstate(invalid="ignore", divide="ignore"):  # statsmodels goes on with a negative tau²
+        between = max(combine_effects(values, variances, method_re="dl").tau2, 0)
     weights = 1 / (variances + between)
-    return Estimate(float(np.average(values, weights=weights)), weights.sum() ** -0.5)
+    precisions = 1 / variances
+    shared = weights / weights.sum() / np.sqrt(precisions.sum() - precisions)
+    covariance = mutual_correlation * (shared.sum() ** 2 - shared @ shared)
+    return Estimate(float(np.average(values, weights=weights)), np.sqrt(1 / weights.sum() + covariance))

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
-from scipy.stats import hypergeom
+from scipy.stats import chi2, hypergeom
 
 from pancfs.data.outcomes import Survival
 from pancfs.survival import cutoffs
-from pancfs.survival.curves import logrank
+from pancfs.survival.curves import log_rank, logrank
 from pancfs.survival.cutoffs import scan_cutoffs
 
 
@@ -21,6 +21,7 @@ def simulated(size, genes, seed=0):
 @pytest.mark.r
 def test_best_cutoff_matches_a_survdiff_loop(tied, in_r):
     x, outcome = tied
+    outcome = Survival.of(outcome.time, outcome.event)
     x[:20, 2], x[:, 5] = np.nan, np.abs(x[:, 5])
     expected = in_r(
         x,
@@ -97,3 +98,69 @@ def test_any_small_cohort_gives_the_logrank_p_of_its_split(seed, size, min_group
         assert min(row.n_low, row.n_high) >= min_group
         assert row.pvalue_uncorrected == pytest.approx(logrank(high, outcome[known]))
         assert row.pvalue_uncorrected <= row.pvalue <= 1
+
+
+@pytest.mark.r
+@pytest.mark.parametrize("n_strata", [3, 40])
+def test_best_cutoff_within_strata_matches_a_survdiff_loop(tied, in_r, n_strata):
+    x, outcome = tied
+    outcome = Survival.of(
+        outcome.time, outcome.event, np.random.default_rng(1).integers(n_strata, size=len(x))
+    )
+    x[:20, 2], x[:, 1] = np.nan, x[:, 1] + outcome.strata % 3
+    expected = in_r(
+        x,
+        outcome,
+        """for (v in d[paste0("x", 0:4)]) {
+          cuts <- Filter(function(k) min(table(factor(v > k, c(FALSE, TRUE)))) >= 8, sort(unique(v)))
+          tests <- lapply(cuts, function(k) survdiff(Surv(time, event) ~ I(v > k) + strata(s), d))
+          p <- sapply(tests, `[[`, "pvalue"); best <- tests[[which.min(p)]]
+          out(cuts[which.min(p)], best$n, sign(rowSums(best$obs - best$exp))[2], min(p))
+        }""",
+    )
+    found = scan_cutoffs(x[:, :5], outcome).drop(columns=["pvalue", "pvalue_bonferroni"])
+    assert_allclose(found, expected, rtol=1e-6, atol=1e-12)
+
+
+@pytest.mark.parametrize("n_strata", [2, 30])
+def test_corrected_p_holds_its_level_when_strata_differ_in_survival_and_expression(n_strata):
+    rng = np.random.default_rng(0)
+    strata = rng.integers(n_strata, size=150)
+    outcome = Survival.of(rng.exponential(4.0 ** (strata % 2)), rng.random(150) < 0.7, strata)
+    x = (rng.normal(size=(150, 8000)) + rng.normal(size=(n_strata, 8000))[strata]).astype(np.float32)
+    x[:, 4000:] = np.maximum(x[:, 4000:], 0)
+    x[:, 0] -= 2 * np.log(outcome.time / 4.0 ** (strata % 2))
+    pvalues = scan_cutoffs(x, outcome)["pvalue"]
+    assert pvalues[0] < 0.001
+    assert 0.03 < (pvalues.loc[1:3999] < 0.05).mean() < 0.06
+    assert (pvalues.loc[4000:] < 0.05).mean() < 0.06
+
+
+@given(st.integers(0, 10**6), st.integers(2, 40), st.integers(2, 12))
+def test_any_small_strata_give_the_best_stratified_split(seed, size, n_strata):
+    rng = np.random.default_rng(seed)
+    x = rng.integers(0, [2, 5, 12], (size, 3)).astype(np.float32)
+    outcome = Survival.of(rng.integers(1, 6, size), rng.random(size) < 0.5, rng.integers(n_strata, size=size))
+    for row in scan_cutoffs(x, outcome, min_group=1).itertuples():
+        gene = x[:, row.Index]
+        best = np.nanmin([log_rank(gene > cutoff, outcome) for cutoff in np.unique(gene)])
+        assert row.pvalue_uncorrected == pytest.approx(best, rel=1e-5)
+        assert row.pvalue_uncorrected <= row.pvalue <= 1
+
+
+@pytest.mark.r
+def test_log_rank_of_several_groups_matches_survdiff(tied, in_r):
+    x, outcome = tied
+    x[:, 0] = np.digitize(x[:, 0], [-1, 0, 1])
+    (expected,) = in_r(
+        x,
+        outcome,
+        """out(survdiff(Surv(time, event) ~ x0 + strata(s), d)$pvalue,
+          survdiff(Surv(time, event) ~ x0, d)$pvalue,
+          sum(sapply(split(d, d$s), function(part) survdiff(Surv(time, event) ~ x0, part)$chisq)))""",
+    )
+    assert_allclose(log_rank(x[:, 0].astype(str), outcome), expected[0], rtol=1e-6)
+    assert_allclose(log_rank(x[:, 0], Survival.of(outcome.time, outcome.event)), expected[1], rtol=1e-6)
+    nested = x[:, 0] + 10 * outcome.strata
+    assert_allclose(log_rank(nested, outcome), chi2.sf(expected[2], 9), rtol=1e-6)
+    assert np.isnan(log_rank(outcome.strata, outcome))
