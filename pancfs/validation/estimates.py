@@ -71,8 +71,8 @@ def over_left_out_cohorts(estimates: list[Estimate]) -> Estimate:
 
     r is 1 if training and testing play the same part, as for a sum of all genes weighted by their
     statistics on pure noise, and 0 if the model does not depend on its training patients. On noise, models of
-    a few genes among thousands give about 0.4 to 0.6, and models of many genes more. r is fixed at
-    ``MUTUAL_CORRELATION``, within that range, because one set of estimates can't measure it.
+    ten among thousands of correlated genes give about 0.4 to 0.6, and models of all genes 0.6 to 0.8. r is
+    fixed at ``MUTUAL_CORRELATION``, because one set of estimates can't measure it.
     """
     return _random_effects(estimates, mutual_correlation=MUTUAL_CORRELATION)
 

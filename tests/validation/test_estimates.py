@@ -22,15 +22,19 @@ def test_equal_left_out_cohorts_inflate_the_variance_alike_whatever_their_number
 
 @pytest.mark.parametrize("sizes", [(150, 230), (80, 150, 250), (50, 80, 120, 160, 250)])
 def test_left_out_cohorts_cover_chance_on_noise(sizes):
-    """Each gene has a z in each cohort, on which the other cohorts' ten best genes are tested."""
+    """Correlated genes have a z in each cohort, on which the other cohorts' ten best genes are tested."""
     rng, root = np.random.default_rng(0), np.sqrt(sizes)[:, None]
+    modules = rng.normal(size=(20, 2000)) * 0.55 / np.sqrt(np.arange(1, 21))[:, None]
+    deviations = np.sqrt(1 + (modules**2).sum(axis=0))
     covered = []
     for _ in range(2000):
-        z = rng.normal(size=(len(sizes), 2000))
+        z = (rng.normal(size=(len(sizes), 20)) @ modules + rng.normal(size=(len(sizes), 2000))) / deviations
         trained = (root * z).sum(axis=0) - root * z
         trained[np.abs(trained) < np.sort(np.abs(trained))[:, [-10]]] = 0
         errors = 1 / root[:, 0]
-        values = errors * (trained * z).sum(axis=1) / np.linalg.norm(trained, axis=1)
+        weights = trained / deviations
+        lengths = np.linalg.norm(np.hstack([weights @ modules.T, weights]), axis=1)
+        values = errors * (trained * z).sum(axis=1) / lengths
         estimates = list(map(Estimate, values, errors))
         ours, independent = over_left_out_cohorts(estimates), over_cohorts(estimates)
         assert ours.value == independent.value
