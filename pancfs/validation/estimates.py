@@ -10,7 +10,7 @@ from statsmodels.stats.meta_analysis import combine_effects
 from pancfs.data.folds import Fold
 
 #: The assumed correlation of two cohorts' estimates, when each is scored by a model trained on the other.
-MUTUAL_CORRELATION = 0.6
+MUTUAL_CORRELATION = 2 / 3
 
 
 class Estimate(NamedTuple):

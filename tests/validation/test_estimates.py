@@ -17,7 +17,7 @@ def test_two_cohorts_that_disagree_have_half_their_distance_as_the_error():
 @pytest.mark.parametrize("count", [2, 3, 10])
 def test_equal_left_out_cohorts_inflate_the_variance_alike_whatever_their_number(count):
     found = over_left_out_cohorts([Estimate(0.6, 0.04)] * count + [Estimate(note="no events")])
-    assert (found.value, found.se**2) == pytest.approx((0.6, 1.6 * 0.04**2 / count))
+    assert (found.value, found.se**2) == pytest.approx((0.6, 5 / 3 * 0.04**2 / count))
 
 
 @pytest.mark.parametrize("sizes", [(150, 230), (80, 150, 250), (50, 80, 120, 160, 250)])
