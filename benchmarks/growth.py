@@ -11,7 +11,7 @@ from functools import partial
 from common import measure, seconds
 
 import pancfs as pf
-from pancfs.data.cohort import unpack
+from pancfs.data.cohort import cohort_of
 from pancfs.survival.concordance import harrell_c
 
 PAIRS = [
@@ -71,7 +71,7 @@ def validated(patients):
     print("Planted genes in the signature:", adata.var.loc[signature.genes, "planted"].sum())
     del adata
     new = pf.datasets.simulate(3_000, 0, 20_000, rng=1)
-    cohort = unpack(new)
+    cohort = cohort_of(new)
     c = harrell_c(signature.predict(new).to_numpy()[cohort.rows], cohort.survival)
     print(f"C in 3,000 new patients: {c.value:.4f}", flush=True)
 

@@ -13,7 +13,7 @@ from common import cohort
 from threadpoolctl import threadpool_limits
 
 import pancfs as pf
-from pancfs.data.cohort import unpack
+from pancfs.data.cohort import cohort_of
 from pancfs.survival.cutoffs import scan_cutoffs
 from pancfs.survival.screen import score_test, screen_cox
 
@@ -57,7 +57,7 @@ def speed(r_genes, repeats):
         for name, version, spent in map(str.split, printed.splitlines())
     }
     adata = AnnData(x, obs.rename(index=str))
-    outcome = unpack(adata).survival
+    outcome = cohort_of(adata).survival
     cox = seconds(lambda: screen_cox(x, outcome), repeats)
     scan = seconds(lambda: pf.tl.km_scan(adata), repeats)
 
@@ -75,7 +75,7 @@ def speed(r_genes, repeats):
 
 def error_rate(name, shuffles, genes=2000):
     """Genes are correlated, so the standard errors come from the spread between shuffles."""
-    data, rng = unpack(cohort(name)), np.random.default_rng(0)
+    data, rng = cohort_of(cohort(name)), np.random.default_rng(0)
     tied = (data.values == data.values.min(axis=0)).mean(axis=0) > 0.3
     rates = []
     for shuffle in range(shuffles):

@@ -11,7 +11,8 @@ from common import cohort
 from scipy.stats import mannwhitneyu
 
 import pancfs as pf
-from pancfs.data.cohort import unpack
+from pancfs.data.cohort import cohort_of
+from pancfs.data.design import Design
 from pancfs.data.genes import match_genes
 
 METHODS = ("selection_layer", "gated", "univariate", "lasso")
@@ -41,7 +42,7 @@ TASKS = {
 def replication(adata, other, groupby, method, settings):
     """Of the best genes that the other cohort has: their mean AUC there, and how many go up."""
     pf.tl.select(adata, method=method, groupby=groupby, rng=0, **settings)
-    ranking, check = pf.get.ranking(adata), unpack(other, groupby=groupby)
+    ranking, check = pf.get.ranking(adata), cohort_of(other, Design.resolve(other, groupby=groupby))
     ranking["column"] = match_genes(ranking.index, check.genes)
     best = ranking[(ranking["column"] >= 0) & (ranking["score"] > 0)].head(TOP)
     values = check.values[:, best["column"]] * best["direction"].to_numpy()

@@ -11,7 +11,8 @@ import psutil
 from common import seconds
 from selection_layer_data import FAST, TOP, paper_sized
 
-from pancfs.data.cohort import unpack
+from pancfs.data.cohort import cohort_of
+from pancfs.data.design import Design
 from pancfs.nn.backend import tf
 from pancfs.selectors import SelectionLayerSelector
 from pancfs.selectors.selection_layer import min_max
@@ -47,7 +48,8 @@ def main():
     parser.add_argument("--reference", type=Path, help=f"the ranking of {K:,} full trials; made if absent")
     parser.add_argument("--quick", action="store_true")
     options = parser.parse_args()
-    cohort = unpack(paper_sized(6), groupby="tissue")
+    adata = paper_sized(6)
+    cohort = cohort_of(adata, Design.resolve(adata, groupby="tissue"))
     x, codes = min_max(cohort.values), cohort.outcome.codes
     print(f"{x.shape[0]} × {x.shape[1]:,}; TensorFlow {tf.__version__}, Keras {tf.keras.__version__}")
 

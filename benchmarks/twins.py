@@ -7,12 +7,12 @@ import pandas as pd
 from common import cohort, seconds
 
 import pancfs as pf
-from pancfs.data.cohort import unpack
+from pancfs.data.cohort import cohort_of
 from pancfs.data.outcomes import Survival
 from pancfs.data.twins import twin_groups
 
 random = np.random.default_rng(0)
-real = [unpack(cohort(name)) for name in ("tcga_paad", "icgc_paca_ca", "dlbcl_lenz_rchop")]
+real = [cohort_of(cohort(name)) for name in ("tcga_paad", "icgc_paca_ca", "dlbcl_lenz_rchop")]
 
 
 def panel(x, genes):

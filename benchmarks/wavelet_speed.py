@@ -7,7 +7,7 @@ import keras_peers
 import numpy as np
 
 import pancfs as pf
-from pancfs.data.cohort import unpack
+from pancfs.data.cohort import cohort_of
 from pancfs.data.outcomes import horizon_labels
 from pancfs.data.scaling import standardize
 from pancfs.nn.trainer import pad
@@ -63,7 +63,7 @@ if __name__ == "__main__":
     parser.add_argument("--jobs", type=int, default=1, help="processes for the scan")
     parser.add_argument("--quick", action="store_true", help="20 repeats, 1 of Keras, and 1 for each basis")
     options = parser.parse_args()
-    simulated = unpack(pf.datasets.simulate(n_tumors=178, n_genes=3864))
+    simulated = cohort_of(pf.datasets.simulate(n_tumors=178, n_genes=3864))
     print("Simulated: {} patients × {:,} genes".format(*simulated.values.shape))
     if "repeats" in options.parts:
         against_keras(simulated, *((20, 1) if options.quick else (100, options.keras_repeats)))

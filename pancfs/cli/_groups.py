@@ -16,6 +16,7 @@ from pancfs._utils.errors import InputError, PancfsError
 from pancfs._utils.keywords import Keywords
 from pancfs.cli._options import Seed, Text, Texts, option
 from pancfs.cli._parsing import assignments
+from pancfs.signature.methods import DEFAULT_METHOD, METHODS
 
 
 @dataclass
@@ -36,6 +37,10 @@ class CohortReading(MatrixReading):
     time: Annotated[Text, option("Reading", "The column of the follow-up time.")] = None
     event: Annotated[Text, option("Reading", "The column of the event.")] = None
     time_unit: Annotated[Text, option("Reading", "days, weeks, months or years.")] = None
+    endpoint: Annotated[Text, option("Reading", "The endpoint to analyse, such as OS or PFS.")] = None
+    tissue: Annotated[
+        Text, option("Reading", "The column that tells tumours from normals; COLUMN=LABEL; or all.")
+    ] = None
 
 
 @dataclass
@@ -56,9 +61,7 @@ class StudyReading(CohortReading):
 
 @dataclass
 class Method:
-    method: Annotated[
-        str, Option(help="gated, selection_layer, wavelet_cnn, swt_cnn, lasso or univariate.")
-    ] = "gated"
+    method: Annotated[str, Option(help=f"One of: {', '.join(METHODS)}.")] = DEFAULT_METHOD
     seed: Seed = 0
     trials: Annotated[int | None, option("Method", "selection_layer: the number of trials.")] = None
     settings: Annotated[

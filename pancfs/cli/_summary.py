@@ -12,12 +12,13 @@ if TYPE_CHECKING:
 
 
 def summarize(adata: "AnnData", out: Path) -> None:
+    from pancfs.validation.metrics import metric_label, metric_named
+
     if "signature" in adata.uns:
         typer.echo(pf.get.signature(adata))
     if "validation" in adata.uns:
-        for row in pf.get.validation(adata).query("metric in ['c_index', 'auc']").itertuples():
-            name = "C" if row.metric == "c_index" else "AUC"
-            typer.echo(
-                f"  {row.method:16}{name} {row.estimate:.3f} ({row.low:.3f} to {row.high:.3f})  {row.cohort}"
-            )
+        for row in pf.get.validation(adata).itertuples():
+            if (metric := metric_named(row.metric)) and metric.brief:
+                estimate = f"{row.estimate:.3f} ({row.low:.3f} to {row.high:.3f})"
+                typer.echo(f"  {row.method:16}{metric_label(row.metric)} {estimate}  {row.cohort}")
     typer.echo(f"Report: {out / 'report.html'}")

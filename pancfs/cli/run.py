@@ -24,6 +24,10 @@ def run(
     ] = None,
     external: Annotated[Texts, file_pairs("A cohort to validate on. May be repeated.")] = None,
     pool: Annotated[Texts, file_pairs("A cohort to train on as well. May be repeated.")] = None,
+    batch: Annotated[Text, option("Cohorts", "A clinical column of batches or centres to allow for.")] = None,
+    mix_endpoints: Annotated[
+        bool, option("Cohorts", "Allow cohorts with different endpoints.", "--mix-endpoints")
+    ] = False,
     n_genes: Annotated[Text, option("Method", "The most genes (10), or auto.")] = None,
     wavelet: Annotated[Text, option("Method", "wavelet_cnn: a basis, or scan to compare all 56.")] = None,
     deg: Annotated[
@@ -42,7 +46,9 @@ def run(
     baselines: Annotated[
         Texts, option("Evidence", "Methods, mori2021, tang2021, or none. Default: lasso.")
     ] = None,
-    gene_list: Annotated[Texts, option("Evidence", "A rival gene list.", metavar="NAME=GENE,GENE")] = None,
+    gene_list: Annotated[
+        Texts, option("Evidence", "A gene list to compare with.", metavar="NAME=GENE,GENE")
+    ] = None,
     gene_sets: Annotated[
         Texts, option("Evidence", "GO:BP, GO:CC, GO:MF, KEGG or a GMT file. May be repeated.")
     ] = None,
@@ -67,6 +73,8 @@ def run(
             out=out,
             external=unpaired(external),
             pool=unpaired(pool),
+            batch=batch,
+            mix_endpoints=mix_endpoints,
             annotation=annotation,
             deg=deg,
             promoter_only=promoter_only,

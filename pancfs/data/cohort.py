@@ -1,8 +1,7 @@
-"""An AnnData unpacked for one analysis: log values and an outcome, in a canonical order."""
+"""The data of one design: log values and an outcome, in a canonical order."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,15 +9,17 @@ from anndata import AnnData
 
 from pancfs._utils.blocks import gather, row_blocks
 from pancfs._utils.errors import InputError, some
+from pancfs.data.design import Design
 from pancfs.data.eligibility import eligible_samples
-from pancfs.data.flow import Step, recorded_flow
+from pancfs.data.flow import Step
 from pancfs.data.genes import gene_keys
 from pancfs.data.normalization import Normalization, log_values
 from pancfs.data.outcomes import Outcome, Survival
+from pancfs.data.record import Record
 from pancfs.data.scaling import FEWEST_TO_RESCALE, observed_moments
 
-#: The reason given for the genes outside ``mask_var``.
-MASKED = "outside the chosen genes"
+#: The reason given for the genes that are no candidates, by where the candidates came from.
+NO_CANDIDATES = {"mask": "outside the chosen genes", "measurable": "not measured in every external cohort"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +48,7 @@ class Cohort:
     rows: np.ndarray
     normalization: Normalization
     flow: list[Step]
+    design: Design
 
     def __len__(self) -> int:
         return len(self.positions)
@@ -78,15 +80,22 @@ class Cohort:
     def of_genes(self, genes: pd.Index) -> np.ndarray:
         return self.columns(self.genes.get_indexer(genes))
 
-    def keeping(self, genes: np.ndarray, reason: str) -> "Cohort":
-        """The cohort with only the genes marked True; the others go for ``reason``."""
+    def steps(self, axis: str) -> list[Step]:
+        """The part of the ``flow`` that is about "samples" or about "genes"."""
+        return [step for step in self.flow if step.axis == axis]
+
+    def measurable(self, genes: np.ndarray) -> "Cohort":
+        """The cohort with only the genes marked True, which other cohorts measure too."""
         if genes.all():
             return self
-        step = Step("genes", reason, int((~genes).sum()), int(genes.sum()))
+        step = Step("genes", NO_CANDIDATES["measurable"], int((~genes).sum()), int(genes.sum()))
         if not step.remaining:
-            raise InputError(f"None of the {step.dropped:,} genes is left: all are {reason}.")
+            raise InputError(f"None of the {step.dropped:,} genes is left: all are {step.reason}.")
+        design = replace(self.design, genes=tuple(self.genes[genes]))
+        if design.gene_origin == "all":
+            design = replace(design, gene_origin="measurable")
         store = self.store.compress(genes, axis=1)
-        return replace(self, store=store, genes=self.genes[genes], flow=[*self.flow, step])
+        return replace(self, store=store, genes=self.genes[genes], flow=[*self.flow, step], design=design)
 
     @property
     def survival(self) -> Survival:
@@ -95,43 +104,28 @@ class Cohort:
         return self.outcome
 
 
-def unpack(
-    adata: AnnData,
-    *,
-    groupby: str | None = None,
-    reference: str | None = None,
-    time_key: str = "time",
-    event_key: str = "event",
-    batch_key: str | None = None,
-    layer: str | None = None,
-    mask_var: Any = None,
-) -> Cohort:
-    """The cohort for class labels in ``obs[groupby]`` or, without it, for survival.
-
-    With ``batch_key``, each cohort named there has its own scaling and its own baseline hazard.
-    """
+def cohort_of(adata: AnnData, design: Design | None = None) -> Cohort:
+    """The samples, genes and outcome that ``design`` describes. By default, survival on all of ``X``."""
+    design = design or Design.resolve(adata)
     for kind, names in (("Gene", adata.var_names), ("Sample", adata.obs_names)):
         if names.has_duplicates:
             raise InputError(
                 f"{kind} names must be unique, but these repeat: {some(names[names.duplicated()])}."
             )
-    rows, patients, outcome, steps = eligible_samples(
-        adata.obs,
-        groupby=groupby,
-        reference=reference,
-        time_key=time_key,
-        event_key=event_key,
-        batch_key=batch_key,
-    )
-    columns = np.flatnonzero(gene_mask(adata, mask_var))
+    rows, patients, outcome, steps = eligible_samples(adata, design)
+    columns = np.arange(adata.n_vars)
+    if design.genes is not None:
+        columns = columns[adata.var_names.isin(design.genes)]
     if len(columns) < adata.n_vars:
-        steps.append(Step("genes", MASKED, adata.n_vars - len(columns), len(columns)))
+        reason = NO_CANDIDATES[design.gene_origin]
+        steps.append(Step("genes", reason, adata.n_vars - len(columns), len(columns)))
     names = adata.var_names[columns]
     columns = columns[np.lexsort((names.to_numpy(str), gene_keys(names).to_numpy(str)))]
-    values, normalization = log_values(adata, layer)
+
+    values, normalization = log_values(adata, design.layer)
     values = gather(values, rows, columns)
-    if batch_key is not None and isinstance(outcome, Survival):
-        _align(values, outcome.strata, adata.obs[batch_key].iloc[rows])
+    design = replace(design, units=normalization.units)
+    if design.batch_key is not None and align(values, adata.obs[design.batch_key].iloc[rows]):
         normalization = Normalization("log", pooled=True)
     return Cohort(
         store=values,
@@ -142,31 +136,23 @@ def unpack(
         patients=patients,
         rows=rows,
         normalization=normalization,
-        flow=[*recorded_flow(adata), *steps],
+        flow=[*Record.of(adata).steps, *steps],
+        design=design,
     )
 
 
-def _align(values: np.ndarray, strata: np.ndarray, names: pd.Series) -> None:
-    """Give each gene one mean and deviation in every cohort: the mean and geometric mean of their own."""
-    members = [np.flatnonzero(strata == code) for code in np.unique(strata)]
-    if small := [f"{names.iloc[rows[0]]} ({len(rows)})" for rows in members if len(rows) < FEWEST_TO_RESCALE]:
-        raise InputError(f"Scaling by cohort needs {FEWEST_TO_RESCALE} patients in each: {some(small)}.")
+def align(values: np.ndarray, batches: pd.Series) -> bool:
+    """Give each gene one mean and deviation in every batch: the mean and geometric mean of their own.
+
+    A batch too small to set a scale keeps its values. Returns whether any value was moved.
+    """
+    members = list(batches.groupby(batches.astype(str).to_numpy()).indices.values())
+    members = [rows for rows in members if len(rows) >= FEWEST_TO_RESCALE]
+    if len(members) < 2:
+        return False
     means, sds = zip(*(observed_moments(values[rows]) for rows in members), strict=True)
     mean, sd = np.mean(means, axis=0), np.prod(sds, axis=0) ** (1 / len(sds))
     for rows, own_mean, own_sd in zip(members, means, sds, strict=True):
         scale = np.divide(sd, own_sd, out=np.zeros(len(sd)), where=own_sd > 0)
         values[rows] = (values[rows] - own_mean) * scale + mean
-
-
-def gene_mask(adata: AnnData, mask_var: Any) -> np.ndarray:
-    """``mask_var`` (None, a boolean array, or the name of a boolean ``var`` column) as an array."""
-    if mask_var is None:
-        return np.ones(adata.n_vars, bool)
-    if isinstance(mask_var, str) and mask_var not in adata.var:
-        raise InputError(f"mask_var: there is no column {mask_var!r} in var.")
-    mask = np.asarray(adata.var[mask_var] if isinstance(mask_var, str) else mask_var)
-    if mask.dtype != bool or mask.shape != (adata.n_vars,):
-        raise InputError(f"mask_var must hold True or False for each of the {adata.n_vars:,} genes.")
-    if not mask.any():
-        raise InputError(f"mask_var keeps none of the {adata.n_vars:,} genes.")
-    return mask
+    return True

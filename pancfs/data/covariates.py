@@ -1,18 +1,29 @@
-"""Clinical columns as the numeric columns of a design matrix."""
+"""Clinical columns as the numeric terms of a model. Every model takes them from here."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from pancfs._utils.errors import InputError, some
-from pancfs.data.eligibility import column
 from pancfs.data.events import is_missing
+from pancfs.data.names import column
+
+#: A level with fewer patients than this is merged with another.
+FEWEST_IN_LEVEL = 5
+MOST_LEVELS = 30
+_GRADED = re.compile(r"(?:stage|grade|[cp]?[tnmg])?[ _]*(0|[1-4]|iv|i{1,3})([a-c]?\d?)", re.IGNORECASE)
+_ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4"}
 
 
 def as_list(names: str | Sequence[str] | None) -> list[str]:
     """One name or several, each once."""
-    return [] if names is None else [names] if isinstance(names, str) else list(dict.fromkeys(names))
+    if names is None:
+        return []
+    return [names] if isinstance(names, str) else list(dict.fromkeys(names))
 
 
 def covariate(obs: pd.DataFrame, name: str) -> pd.Series:
@@ -31,19 +42,104 @@ def covariate(obs: pd.DataFrame, name: str) -> pd.Series:
     return values
 
 
-def encode(values: pd.Series) -> pd.DataFrame:
-    """The columns of one complete covariate: itself, or each level that occurs against the first."""
-    if not isinstance(values.dtype, pd.CategoricalDtype):
-        return values.to_frame()
-    labels = values.cat.remove_unused_categories().cat
-    levels = labels.categories
-    if len(levels) < 2:
-        return pd.DataFrame({values.name: 0.0}, values.index)
-    if len(levels) > max(2, len(values) / 2):
-        raise InputError(
-            f"The covariate {values.name!r} has {len(levels)} levels for {len(values)} samples "
-            f"({some(levels)}). Merge its levels, or make it numeric."
+@dataclass(frozen=True)
+class Coding:
+    """How one covariate becomes terms: a number as it is, and each group of levels against the first.
+
+    Attributes
+    ----------
+    groups
+        None for a number. Else the commonest group comes first, and one of several levels holds rare ones.
+    """
+
+    name: str
+    groups: tuple[tuple[str, ...], ...] | None = None
+
+    @classmethod
+    def learn(cls, values: pd.Series, fewest: int = FEWEST_IN_LEVEL) -> Self:
+        """From a ``covariate``'s values in the patients that a model is fitted to. No outcome is used."""
+        if not isinstance(values.dtype, pd.CategoricalDtype):
+            return cls(str(values.name))
+        sizes = values.value_counts(sort=False).rename(str)
+        sizes = sizes[sizes > 0]
+        if len(sizes) > max(2, len(values) / 2) or (fewest > 1 and len(sizes) > MOST_LEVELS):
+            raise InputError(
+                f"The covariate {values.name!r} has {len(sizes)} levels for {len(values)} samples "
+                f"({some(sizes.index)}). Merge its levels, or make it numeric."
+            )
+        graded = [level for level in sizes.index if _GRADED.fullmatch(level)]
+        if values.cat.ordered:
+            groups = _with_neighbours(sizes, fewest)
+        elif 2 * len(graded) > len(sizes):  # a level such as GX has no place in the order
+            groups = _with_neighbours(sizes[sorted(graded, key=_grade)], fewest)
+            groups += [[level] for level in sizes.index.difference(graded, sort=False)]
+        else:
+            groups = [[level] for level in sizes.index]
+        groups = _with_each_other(groups, sizes, fewest)
+        if groups:
+            groups.insert(0, groups.pop(int(np.argmax([sizes[group].sum() for group in groups]))))
+        return cls(str(values.name), tuple(map(tuple, groups)))
+
+    @property
+    def labels(self) -> list[str]:
+        return [" or ".join(group) for group in self.groups or ()]
+
+    def codes(self, values: pd.Series) -> np.ndarray:
+        """Each value's group, or -1 for one that is missing or was never seen."""
+        known = {level: code for code, group in enumerate(self.groups or ()) for level in group}
+        return np.array([known.get(str(value), -1) for value in values], int)
+
+    def terms(self, values: pd.Series) -> pd.DataFrame:
+        """The model's columns. They are NaN for a value that is missing or was never seen."""
+        if self.groups is None:
+            return values.astype(np.float64).to_frame(self.name)
+        if len(self.groups) < 2:
+            return pd.DataFrame({self.name: 0.0}, values.index)
+        codes = self.codes(values)[:, None]
+        indicators = np.where(codes < 0, np.nan, codes == np.arange(1, len(self.groups)))
+        reference, *others = self.labels
+        return pd.DataFrame(
+            indicators, values.index, [f"{self.name}: {name} vs {reference}" for name in others]
         )
-    indicators = labels.codes.to_numpy()[:, None] == np.arange(1, len(levels))
-    names = [f"{values.name}: {level} vs {levels[0]}" for level in levels[1:]]
-    return pd.DataFrame(indicators.astype(np.float64), values.index, names)
+
+
+def merged_levels(obs: pd.DataFrame, names: Sequence[str]) -> list[str]:
+    """Each group of levels that counts as one, such as "stage: III or IV"."""
+    codings = [Coding.learn(covariate(obs, name)) for name in names]
+    return [
+        f"{coding.name}: {' or '.join(group)}"
+        for coding in codings
+        for group in coding.groups or ()
+        if group[1:]
+    ]
+
+
+def _grade(level: str) -> tuple[str, str]:
+    main, detail = _GRADED.findall(level.lower())[0]
+    return _ROMAN.get(main, main), detail
+
+
+def _with_neighbours(sizes: pd.Series, fewest: int) -> list[list[str]]:
+    """Ordered levels, each rare one joined to its smaller neighbour."""
+    groups = [[level] for level in sizes.index]
+    while len(groups) > 2:
+        totals = [sizes[group].sum() for group in groups]
+        rarest = int(np.argmin(totals))
+        if totals[rarest] >= fewest:
+            break
+        neighbours = [place for place in (rarest - 1, rarest + 1) if 0 <= place < len(groups)]
+        first = min(rarest, min(neighbours, key=totals.__getitem__))
+        groups[first : first + 2] = [groups[first] + groups[first + 1]]
+    return groups
+
+
+def _with_each_other(groups: list[list[str]], sizes: pd.Series, fewest: int) -> list[list[str]]:
+    """The rare groups as one, which joins the commonest if it is still rare. Two groups always remain."""
+    common = [group for group in groups if sizes[group].sum() >= fewest]
+    rare = [level for group in groups if group not in common for level in group]
+    if not rare or not common:
+        return groups
+    if sizes[rare].sum() >= fewest or len(common) == 1:
+        return [*common, rare]
+    commonest = max(common, key=lambda group: sizes[group].sum())
+    return [group + rare if group is commonest else group for group in common]

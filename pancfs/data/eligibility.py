@@ -1,107 +1,161 @@
 """Which samples enter an analysis, and their outcomes."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
+from anndata import AnnData
+from scipy import sparse
 
 from pancfs._utils.errors import InputError, some
 from pancfs._utils.progress import log
 from pancfs.data.cells import AGGREGATE, refuse_cell_types, refuse_cells
-from pancfs.data.events import parse_events
+from pancfs.data.design import Design
+from pancfs.data.endpoints import Endpoint
 from pancfs.data.flow import Step
+from pancfs.data.follow_up import follow_up
+from pancfs.data.names import column
+from pancfs.data.normalization import dense, has_values, matrix_of
 from pancfs.data.outcomes import Classes, Outcome, Survival
-from pancfs.data.samples import patient_ids, sample_keys, tissue_rank
+from pancfs.data.samples import patient_ids, sample_keys
+from pancfs.data.tissue import NORMAL, refuse_blind_choice, refuse_hidden_normals, tissue_rank
+from pancfs.data.twins import twin_groups
 
-NORMAL = 2  # the tissue rank of non-tumour samples
-
-
-def column(obs: pd.DataFrame, name: str, option: str) -> pd.Series:
-    if name not in obs:
-        raise InputError(f"There is no column {name!r} ({option}). The columns are: {some(obs.columns, 20)}.")
-    return obs[name]
+TWIN = "a twin: the same patient under another name"
 
 
-def eligible_samples(
-    obs: pd.DataFrame,
-    *,
-    groupby: str | None = None,
-    reference: str | None = None,
-    time_key: str = "time",
-    event_key: str = "event",
-    batch_key: str | None = None,
-) -> tuple[np.ndarray, np.ndarray, Outcome, list[Step]]:
-    """The usable rows in canonical order, their patients and outcome, and why the others went.
+class Samples(NamedTuple):
+    """The usable rows in canonical order, their patients and outcome, and why the others went."""
 
-    Class labels use one sample of each patient in each class. Survival uses one tumour sample of each patient
-    who was followed for more than 0 days. A primary tumour goes first, and then the first name.
+    rows: np.ndarray
+    patients: np.ndarray
+    outcome: Outcome
+    steps: list[Step]
+
+
+def eligible_samples(adata: AnnData, design: Design) -> Samples:
+    """One sample of each patient in each class; for survival, one tumour of each patient who was followed.
+
+    A primary tumour goes first, and then the first name.
     """
-    patients = patient_ids(obs)
-    refuse_cells(obs, patients)
-    rank = tissue_rank(obs)
-    rows = np.lexsort((obs.index.to_numpy(str), sample_keys(obs.index).to_numpy(str)))
-    steps: list[Step] = []
-
-    def drop(unusable: np.ndarray, reason: str) -> None:
-        nonlocal rows
-        if count := int(unusable[rows].sum()):
-            rows = rows[~unusable[rows]]
-            steps.append(Step("samples", reason, count, len(rows)))
-
-    def keep_one_of_each(units: np.ndarray, reason: str) -> None:
-        refuse_cell_types(obs.iloc[rows], units[rows])
-        preferred = rows[np.argsort(rank[rows], kind="stable")]
-        further = np.zeros(len(obs), bool)
-        further[preferred] = pd.Index(units[preferred]).duplicated()
-        if 2 * further.sum() > len(rows):
-            log.warning("Left out %d of %d rows, each %s. %s", further.sum(), len(rows), reason, AGGREGATE)
-        drop(further, reason)
-
-    if groupby is not None:
-        labels = column(obs, groupby, "groupby")
-        drop(labels.isna().to_numpy(), f"no {groupby} label")
-        units = pd.factorize(patients)[0] * len(obs) + pd.factorize(labels)[0]
-        keep_one_of_each(units, "a further sample of the same patient and class")
-        classes = Classes.of(labels.iloc[rows], reference)
-        if classes.sizes.min() < 2:
-            lone = some(np.array(classes.names)[classes.sizes < 2])
-            raise InputError(
-                f"Each class of {groupby!r} needs at least 2 samples, of different patients, "
-                f"but these have 1: {lone}."
-            )
-        return rows, patients[rows], classes, steps
-
-    time = _days(column(obs, time_key, "the follow-up time"))
-    event = parse_events(column(obs, event_key, "the event status")).to_numpy(np.float64)
-    drop(rank == NORMAL, "not tumour tissue")
-    drop(np.isnan(time + event), "no follow-up time or status")
-    drop(time == 0, "no follow-up (time 0)")
-    batches = None if batch_key is None else column(obs, batch_key, "batch_key")
-    if batches is not None:
-        drop(batches.isna().to_numpy(), f"no {batch_key}")
-    _check_patients(obs.iloc[rows], patients[rows], time[rows], event[rows])
-    keep_one_of_each(patients, "a further tumour sample of the same patient")
-    if not event[rows].any():
-        left_out = "".join(f" Left out: {step.dropped} ({step.reason})." for step in steps)
-        raise InputError(f"There are no events among the {len(rows)} usable patients.{left_out}")
-    strata = None if batches is None else batches.iloc[rows].astype(str)
-    return rows, patients[rows], Survival.of(time[rows], event[rows], strata), steps
+    sieve = _Sieve(adata, design)
+    if design.endpoint is None:
+        outcome: Outcome = _classes(sieve, design)
+    else:
+        outcome = _survival(sieve, design, design.endpoint)
+    return Samples(sieve.rows, sieve.patients[sieve.rows], outcome, sieve.steps)
 
 
-def _days(times: pd.Series) -> np.ndarray:
-    if pd.api.types.is_timedelta64_dtype(times):
-        times = times / pd.Timedelta(days=1)
-    days = pd.to_numeric(times.astype(object), errors="coerce").to_numpy(np.float64)
-    bad = (days < 0) | np.isinf(days) | (np.isnan(days) & times.notna().to_numpy())
-    if bad.any():
-        raise InputError(
-            f"Follow-up times must be numbers from 0 up, but {times.name!r} holds {some(times[bad])} "
-            f"for {some(times.index[bad])}."
+def joined_twins(
+    adata: AnnData, layer: str | None, patients: np.ndarray, rows: np.ndarray, survival: Survival | None
+) -> np.ndarray:
+    """Every sample's patient, once the twins among ``rows`` have the name of the first of them."""
+    if not has_values(adata, layer):
+        return patients
+    if sparse.issparse(matrix := matrix_of(adata, layer)):  # perhaps of single cells, too large to make dense
+        groups = twin_groups(
+            sparse.csr_array(matrix)[rows].astype(np.float32).toarray(), np.arange(len(rows)), survival
         )
-    return days
+    else:
+        groups = twin_groups(dense(adata, layer), rows, survival)
+    patients = patients.copy()
+    for twin in np.flatnonzero(groups != np.arange(len(rows))):
+        patients[patients == patients[rows[twin]]] = patients[rows[groups[twin]]]
+    return patients
 
 
-def _check_patients(obs: pd.DataFrame, patients: np.ndarray, time: np.ndarray, event: np.ndarray) -> None:
+class _Sieve:
+    """The ``rows`` that are still in, and the ``steps`` that took the others out."""
+
+    def __init__(self, adata: AnnData, design: Design) -> None:
+        self.adata, self.obs, self.layer = adata, adata.obs, design.layer
+        self.patients = patient_ids(self.obs, design.patient)
+        refuse_cells(self.obs, self.patients)
+        self.rank = tissue_rank(self.obs, design.tissue)
+        self.rows = np.lexsort((self.obs.index.to_numpy(str), sample_keys(self.obs.index).to_numpy(str)))
+        self.steps: list[Step] = []
+
+    def drop(self, unusable: np.ndarray, reason: str) -> None:
+        if count := int(unusable[self.rows].sum()):
+            self.rows = self.rows[~unusable[self.rows]]
+            self.steps.append(Step("samples", reason, count, len(self.rows)))
+
+    def require(self, name: str | None, option: str) -> None:
+        if name is not None:
+            self.drop(column(self.obs, name, option).isna().to_numpy(), f"no {name}")
+
+    def keep_one(self, outcomes: np.ndarray, reason: str) -> None:
+        """Keep one sample of each patient with each of the ``outcomes``."""
+        preferred = self.rows[np.argsort(self.rank[self.rows], kind="stable")]
+        further = np.zeros(len(self.obs), bool)
+        further[preferred] = pd.MultiIndex.from_arrays([self.patients, outcomes])[preferred].duplicated()
+        if 2 * further.sum() > len(self.rows) and reason != TWIN:
+            total = len(self.rows)
+            log.warning("Left out %d of %d rows, each %s. %s", further.sum(), total, reason, AGGREGATE)
+        self.drop(further, reason)
+
+    def join_twins(self, outcomes: np.ndarray, survival: Survival | None) -> None:
+        """Make twins one patient. Where their outcomes differ both stay, and so share a fold."""
+        self.patients = joined_twins(self.adata, self.layer, self.patients, self.rows, survival)
+        self.keep_one(outcomes, TWIN)
+
+
+def _classes(sieve: _Sieve, design: Design) -> Classes:
+    labels = column(sieve.obs, str(design.groupby), "groupby")
+    if design.group is not None:
+        text = labels.astype(str)
+        if design.group == design.reference or design.group not in set(text):
+            found = some(text.unique(), 10)
+            raise InputError(f"group must be a class other than {design.reference!r}: {found}.")
+        others = ~text.isin([design.reference, design.group]).to_numpy()
+        sieve.drop(others, f"neither {design.group} nor {design.reference}")
+    sieve.drop(labels.isna().to_numpy(), f"no {design.groupby} label")
+    sieve.require(design.batch_key, "batch_key")
+    codes = pd.factorize(labels)[0]
+    units = pd.factorize(sieve.patients)[0] * len(codes) + codes
+    refuse_cell_types(sieve.obs.iloc[sieve.rows], units[sieve.rows])
+    sieve.keep_one(codes, "a further sample of the same patient and class")
+    sieve.join_twins(codes, None)
+
+    classes = Classes.of(labels.iloc[sieve.rows], design.reference)
+    if classes.sizes.min() < 2:
+        lone = some(np.array(classes.names)[classes.sizes < 2])
+        raise InputError(
+            f"Each class of {design.groupby!r} needs at least 2 samples, of different patients, "
+            f"but these have 1: {lone}."
+        )
+    return classes
+
+
+def _survival(sieve: _Sieve, design: Design, endpoint: Endpoint) -> Survival:
+    obs = sieve.obs
+    time, event = follow_up(obs, endpoint, "obs")
+    outcomes = np.where(event == 1, time, -time)
+
+    def remaining() -> Survival:
+        strata = None if design.batch_key is None else obs[design.batch_key].iloc[sieve.rows].astype(str)
+        return Survival.of(time[sieve.rows], event[sieve.rows], strata)
+
+    sieve.drop(sieve.rank == NORMAL, "not tumour tissue")
+    sieve.drop(np.isnan(time + event), "no follow-up time or status")
+    sieve.drop(time == 0, "no follow-up (time 0)")
+    sieve.require(design.batch_key, "batch_key")
+    rows = sieve.rows
+    _check_patients(obs.iloc[rows], sieve.patients[rows], pd.Series(outcomes[rows]))
+    refuse_cell_types(obs.iloc[rows], sieve.patients[rows])
+    if design.tissue is None:
+        refuse_hidden_normals(obs, rows)
+        refuse_blind_choice(obs.iloc[rows], sieve.patients[rows], sieve.rank[rows])
+    sieve.keep_one(outcomes, "a further tumour sample of the same patient")
+    if not event[sieve.rows].any():
+        left_out = "".join(f" Left out: {step.dropped} ({step.reason})." for step in sieve.steps)
+        raise InputError(f"There are no events among the {len(sieve.rows)} usable patients.{left_out}")
+    sieve.join_twins(outcomes, remaining())
+    return remaining()
+
+
+def _check_patients(obs: pd.DataFrame, patients: np.ndarray, outcomes: pd.Series) -> None:
     """Refuse patients with two outcomes, and rows that share a patient without saying so."""
-    outcomes = pd.Series(np.where(event == 1, time, -time))
     per_patient = outcomes.groupby(patients).nunique()
     if (per_patient > 1).any():
         raise InputError(
@@ -114,5 +168,5 @@ def _check_patients(obs: pd.DataFrame, patients: np.ndarray, time: np.ndarray, e
         if 5 <= len(groups) <= len(per_patient) / 2 and (groups == 1).all():
             raise InputError(
                 f"Rows with the same {name!r} always share an outcome, so they seem to be one patient. "
-                f"Copy that column to obs['patient']. {AGGREGATE}"
+                f"Pass patient={name!r}, or copy that column to obs['patient']. {AGGREGATE}"
             )

@@ -3,7 +3,6 @@
 from typing import Literal, NamedTuple
 
 import pandas as pd
-from anndata import AnnData
 
 
 class Step(NamedTuple):
@@ -17,13 +16,3 @@ class Step(NamedTuple):
 
 def flow_table(steps: list[Step]) -> pd.DataFrame:
     return pd.DataFrame(steps, columns=list(Step._fields))
-
-
-def recorded_flow(adata: AnnData) -> list[Step]:
-    """The steps taken while the data were read."""
-    table = adata.uns.get("pancfs", {}).get("flow")
-    return [] if table is None else [Step(*row) for row in table.itertuples(index=False)]
-
-
-def record_flow(adata: AnnData, *steps: Step) -> None:
-    adata.uns["pancfs"] = {**adata.uns.get("pancfs", {}), "flow": flow_table([*recorded_flow(adata), *steps])}

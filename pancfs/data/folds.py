@@ -1,6 +1,7 @@
 """Folds that are stratified by outcome, and that never split a patient."""
 
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, Protocol, TypeAlias, runtime_checkable
 
 import numpy as np
 
@@ -8,10 +9,23 @@ from pancfs._utils.errors import InputError, some
 from pancfs._utils.seeds import derive_seed
 from pancfs.data.cohort import Cohort
 from pancfs.data.outcomes import Outcome, Survival
+from pancfs.data.scaling import FEWEST_TO_RESCALE
 
 N_FOLDS, N_REPEATS = 5, 2
 FEWEST_EVENTS = 2 * N_FOLDS
 FEWEST_IN_CLASS = 3
+
+
+@runtime_checkable
+class Splitter(Protocol):
+    """A scikit-learn splitter."""
+
+    def split(
+        self, X: np.ndarray | None = None, y: np.ndarray | None = None, groups: np.ndarray | None = None
+    ) -> Iterable[tuple[np.ndarray, np.ndarray]]: ...
+
+
+GivenFolds: TypeAlias = Splitter | Iterable[Sequence[np.ndarray]] | str
 
 
 class Fold(NamedTuple):
@@ -59,21 +73,30 @@ def require_events(cohort: Cohort) -> None:
         )
 
 
+def can_leave_out_cohorts(cohort: Cohort) -> bool:
+    """Whether there are several cohorts or batches, each large enough to be tested by itself."""
+    if not isinstance(cohort.outcome, Survival):
+        return False
+    sizes = np.bincount(cohort.outcome.strata)
+    return len(sizes) > 1 and sizes.min() >= FEWEST_TO_RESCALE
+
+
 def cohort_folds(cohort: Cohort) -> list[Fold]:
     """Leave out each pooled cohort in turn."""
     strata = cohort.survival.strata
     if not np.ptp(strata):
         raise InputError("Leaving one cohort out needs two or more: see pf.pp.combine and batch_key.")
-    return _checked(
-        cohort, [(np.flatnonzero(strata != it), np.flatnonzero(strata == it)) for it in set(strata)]
-    )
+    held = np.equal.outer(np.unique(strata), strata)
+    return _checked(cohort, [(np.flatnonzero(~test), np.flatnonzero(test)) for test in held])
 
 
-def given_folds(cohort: Cohort, cv: Any, n_obs: int) -> list[Fold]:
+def given_folds(cohort: Cohort, cv: GivenFolds, n_obs: int) -> list[Fold]:
     """The folds of a scikit-learn splitter, or of (train, test) pairs of positions among ``n_obs`` rows."""
-    if hasattr(cv, "test_fold"):  # PredefinedSplit counts every row, also those left out
+    if isinstance(cv, Splitter) and hasattr(
+        cv, "test_fold"
+    ):  # PredefinedSplit counts every row, also those left out
         cv = cv.split()
-    if hasattr(cv, "split") and not isinstance(cv, str):
+    if isinstance(cv, Splitter) and not isinstance(cv, str):
         order = np.argsort(cohort.rows)  # a splitter sees the samples in the user's order
         grouped = (
             cv.get_metadata_routing().consumes("split", ["groups"])

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 import pandas as pd
 
-from pancfs._utils.errors import InputError
+from pancfs._utils.errors import InputError, some
 
 _PUNCTUATION = re.compile(r"[\W_]+")
 
@@ -35,6 +35,14 @@ def plain(name: object) -> str:
 def header_key(name: object) -> str:
     """A column's name in lower case, with one underscore between its words."""
     return _PUNCTUATION.sub("_", str(name).lower()).strip("_")
+
+
+def column(table: pd.DataFrame, name: str, option: str) -> pd.Series:
+    """The column that ``option`` names."""
+    if name not in table:
+        found = some(table.columns, 20)
+        raise InputError(f"There is no column {name!r} ({option}). The columns are: {found}.")
+    return table[name]
 
 
 def columns_named(table: pd.DataFrame, keys: Iterable[str]) -> list[str]:

@@ -1,7 +1,7 @@
 """From measured values to the log scale, by steps that need one sample alone."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,10 @@ from scipy import sparse
 
 from pancfs._utils.blocks import memory_blocks
 from pancfs._utils.errors import InputError, some
-from pancfs.data.units import Units, units_of
+from pancfs.data.record import Record
+from pancfs.data.units import HIGHEST_LOG, Units, noted_as, units_of
+
+_SAMPLES_LOOKED_AT = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +35,7 @@ class Normalization:
     pooled: bool = False
 
 
-def matrix_of(adata: AnnData, layer: str | None = None) -> Any:
+def matrix_of(adata: AnnData, layer: str | None = None) -> np.ndarray | sparse.spmatrix:
     """``X`` or a layer. ``scanpy.get.aggregate`` leaves ``X`` empty: its sums, or a lone layer, stand in."""
     if layer is not None and layer not in adata.layers:
         raise InputError(f"There is no layer {layer!r}. The layers are: {some(adata.layers) or 'none'}.")
@@ -46,12 +49,17 @@ def matrix_of(adata: AnnData, layer: str | None = None) -> Any:
     return adata.layers[layers[0]]
 
 
+def has_values(adata: AnnData, layer: str | None = None) -> bool:
+    """False for an AnnData that holds a clinical table alone."""
+    return adata.n_vars > 0 and (layer is not None or adata.X is not None or len(adata.layers) > 0)
+
+
 def dense(adata: AnnData, layer: str | None = None) -> np.ndarray:
     """``X`` or a layer as a float32 array in memory. It may be the user's own: never write to it."""
     matrix = matrix_of(adata, layer)
     if hasattr(matrix, "to_memory"):
         matrix = matrix.to_memory()
-    if sparse.issparse(matrix):
+    if isinstance(matrix, sparse.spmatrix | sparse.sparray):
         return matrix.astype(np.float32).toarray()
     return np.asarray(matrix, dtype=np.float32)
 
@@ -103,11 +111,48 @@ def log_values(adata: AnnData, layer: str | None = None) -> tuple[np.ndarray, No
         return log_cpm(values, sizes), Normalization(units, pd.Series(shares, adata.var_names).iloc[by_name])
     if units == "linear":
         return _logged(values.copy("K")), Normalization(units)
-    if units == "log" and "log1p" in adata.uns:
-        base = adata.uns["log1p"].get("base") or np.e
-        if base != 2:  # scanpy logged these, so a record of pp.normalize is of other values
-            return values * np.float32(np.log2(base)), Normalization(units)
-    done = adata.uns.get("pancfs", {}).get("normalization")
-    if units == "log" and done is not None:
-        return values, Normalization(done["units"], done["library"]["share"] if "library" in done else None)
+    if units != "log":
+        return values, Normalization(units)
+    if (base := log_base(adata, values, layer)) != 2:
+        return values * np.float32(np.log2(base)), Normalization(units)
+    done = Record.of(adata).normalization
+    if done is not None and noted_as(adata, values, "log"):
+        library = pd.DataFrame(done["library"])["share"] if "library" in done else None
+        return values, Normalization(cast(Units, done["units"]), library)
     return values, Normalization(units)
+
+
+def log_base(adata: AnnData, values: np.ndarray, layer: str | None) -> float:
+    """The base of one log-scale matrix. scanpy notes a base in ``uns``, but not which matrix it logged."""
+    if "log1p" not in adata.uns:
+        return 2
+    base = adata.uns["log1p"].get("base") or np.e
+    if shown := _shown_base(values, {base, 2, np.e}):
+        return shown
+    if base == 2 or noted_as(adata, values, "log"):
+        return 2
+    if layer is None:
+        return base
+    # A layer has scanpy's base if it is a copy of X, or if no other matrix can be the one that was logged.
+    if adata.X is not None and _could_be_log1p(main := dense(adata)):
+        return base if np.array_equal(main, values, equal_nan=True) else 2
+    others = (dense(adata, name) for name in adata.layers if name not in (layer, None))
+    taken = any(_could_be_log1p(other) and _shown_base(other, {base}) for other in others)
+    return base if _could_be_log1p(values) and not taken else 2
+
+
+def _could_be_log1p(values: np.ndarray) -> bool:
+    return bool(np.nanmin(values) >= 0 and np.nanmax(values) <= HIGHEST_LOG)
+
+
+def _shown_base(values: np.ndarray, bases: set[float]) -> float | None:
+    """The base under which the values undo to whole counts, or to the same total in every sample."""
+    for base in sorted(bases):
+        linear = np.expm1(values[:_SAMPLES_LOOKED_AT].astype(np.float64) * np.log(base))
+        small = linear[(linear > 1.5) & (linear < 1000)]
+        if len(np.unique(small)) > 20 and np.abs(small - small.round()).max() < 0.01:
+            return base
+        totals = np.nansum(linear, axis=1)
+        if len(totals) > 2 and np.ptp(totals) < 1e-4 * totals.mean():
+            return base
+    return None

@@ -1,10 +1,11 @@
 """The two kinds of outcome: survival and class labels."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from pancfs._utils.errors import InputError, some
 from pancfs.data.events import parse_events
@@ -32,7 +33,7 @@ class Survival:
     strata: np.ndarray
 
     @classmethod
-    def of(cls, time: Any, event: Any, strata: Any = None) -> Self:
+    def of(cls, time: ArrayLike, event: ArrayLike, strata: ArrayLike | None = None) -> Self:
         """Survival from any array-likes. Events may be coded in any usual way, and strata by any labels."""
         days = np.asarray(time, dtype=np.float64)
         seen = parse_events(pd.Series(np.asarray(event), name="event")).to_numpy(np.float64)
@@ -44,7 +45,7 @@ class Survival:
     def __len__(self) -> int:
         return len(self.time)
 
-    def __getitem__(self, rows: Any) -> "Survival":
+    def __getitem__(self, rows: np.ndarray | slice) -> "Survival":
         return Survival(self.time[rows], self.event[rows], self.strata[rows])
 
     @property
@@ -61,7 +62,7 @@ class Classes:
     names: tuple[str, ...]
 
     @classmethod
-    def of(cls, labels: Any, reference: str | None = None) -> Self:
+    def of(cls, labels: ArrayLike, reference: str | None = None) -> Self:
         """Classes in alphabetical order, except that ``reference`` comes first."""
         text = np.asarray(labels).astype(str)
         names = sorted(set(text.tolist()), key=lambda name: (name != reference, name))
@@ -74,7 +75,7 @@ class Classes:
     def __len__(self) -> int:
         return len(self.codes)
 
-    def __getitem__(self, rows: Any) -> "Classes":
+    def __getitem__(self, rows: np.ndarray | slice) -> "Classes":
         return Classes(self.codes[rows], self.names)
 
     @property
@@ -90,17 +91,18 @@ class Classes:
 Outcome = Survival | Classes
 
 
-def as_outcome(y: Any) -> Outcome:
+def as_outcome(y: Outcome | pd.DataFrame | ArrayLike) -> Outcome:
     """An estimator's ``y``: an outcome, a table with ``time`` and ``event`` columns, or class labels."""
     if isinstance(y, Survival | Classes):
         return y
     if isinstance(y, pd.DataFrame) and {"time", "event"} <= set(y.columns):
         return Survival.of(y["time"], y["event"])
-    if np.ndim(y) != 1:
+    array = np.asarray(y)
+    if array.ndim != 1:
         raise InputError("y must be class labels, or a DataFrame with the columns 'time' and 'event'.")
-    if fields := getattr(getattr(y, "dtype", None), "names", None):  # scikit-survival's (event, time)
-        return Survival.of(y[fields[1]], y[fields[0]])
-    return Classes.of(y)
+    if fields := array.dtype.names:  # scikit-survival's (event, time)
+        return Survival.of(array[fields[1]], array[fields[0]])
+    return Classes.of(array)
 
 
 def horizon_labels(outcome: Survival, days: float) -> np.ndarray:

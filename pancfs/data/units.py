@@ -1,14 +1,13 @@
 """What a matrix measures: counts, linear or log expression, z-scores or methylation betas."""
 
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import Literal, get_args
 
 import numpy as np
+from anndata import AnnData
 
 from pancfs._utils.blocks import memory_blocks
 from pancfs._utils.errors import InputError
-
-if TYPE_CHECKING:
-    from anndata import AnnData
+from pancfs.data.record import Record
 
 Units = Literal["counts", "linear", "log", "zscore", "beta"]
 UNITS: tuple[Units, ...] = get_args(Units)
@@ -23,7 +22,7 @@ HIGHEST_LOG = 30  # 2 ** 30 reads of one gene
 LOWEST_LINEAR = 100  # some gene of any linear profile passes this
 
 
-def units_of(adata: "AnnData", values: np.ndarray, layer: str | None = None) -> Units:
+def units_of(adata: AnnData, values: np.ndarray, layer: str | None = None) -> Units:
     """The units of ``values``, which are ``adata``'s ``X`` or ``layer``.
 
     Units noted by :func:`record_units` hold for as long as the values are the ones noted, or a part of them.
@@ -33,12 +32,12 @@ def units_of(adata: "AnnData", values: np.ndarray, layer: str | None = None) -> 
         raise InputError(f"There is nothing to analyse: {len(values)} samples × {values.shape[1]} genes.")
     ranges = _ranges(values)
     for noted in reversed(UNITS):
-        if _key(noted) in adata.varm and _unchanged(values, ranges, np.asarray(adata.varm[_key(noted)])):
+        if _is_noted(adata, values, ranges, noted):
             return noted
     units = _guess(values, ranges)
     if layer == "counts" and units in ("linear", None) and np.nanmin(ranges) >= 0:
         return "counts"
-    if units == "beta" and ("log1p" in adata.uns or "normalization" in adata.uns.get("pancfs", {})):
+    if units == "beta" and ("log1p" in adata.uns or Record.of(adata).normalization):
         return "log"
     if units is None:
         raise InputError(
@@ -48,7 +47,7 @@ def units_of(adata: "AnnData", values: np.ndarray, layer: str | None = None) -> 
     return units
 
 
-def record_units(adata: "AnnData", values: np.ndarray, units: Units) -> None:
+def record_units(adata: AnnData, values: np.ndarray, units: Units) -> None:
     """Note that ``values`` are in ``units``, with each gene's range, by which they are known again."""
     if units not in UNITS:
         raise InputError(f"units must be one of {', '.join(UNITS)}, not {units!r}.")
@@ -60,10 +59,19 @@ def record_units(adata: "AnnData", values: np.ndarray, units: Units) -> None:
             "Choose other units."
         )
     for other in UNITS:
-        if _key(other) in adata.varm and _unchanged(values, ranges, np.asarray(adata.varm[_key(other)])):
+        if _is_noted(adata, values, ranges, other):
             del adata.varm[_key(other)]
     facts = np.broadcast_to(np.array([len(values), _all_whole(values)], np.float32), ranges.shape)
     adata.varm[_key(units)] = np.hstack([ranges, facts])
+
+
+def noted_as(adata: AnnData, values: np.ndarray, units: Units) -> bool:
+    """Whether these very values, and not another matrix of ``adata``, were noted to be in ``units``."""
+    return _is_noted(adata, values, _ranges(values), units)
+
+
+def _is_noted(adata: AnnData, values: np.ndarray, ranges: np.ndarray, units: Units) -> bool:
+    return _key(units) in adata.varm and _unchanged(values, ranges, np.asarray(adata.varm[_key(units)]))
 
 
 def _key(units: Units) -> str:

@@ -6,6 +6,7 @@ from anndata import AnnData
 
 from pancfs._utils.errors import InputError
 from pancfs._utils.seeds import Rng, derive_seed, resolve_seed
+from pancfs.data.endpoints import OVERALL
 from pancfs.data.limits import check_size
 
 MODULES = 25
@@ -65,12 +66,15 @@ def simulate(
     random = np.random.default_rng(derive_seed(seed, "patients", disease))
     risk = np.append(random.standard_normal(n_tumors), np.zeros(n_normals))
     obs = _samples(risk[:n_tumors], n_normals, f"SIM{seed}", random)
+    outcome = {"time": "time", "event": "event", "unit": "days", "endpoint": OVERALL}
     return AnnData(
         _counts(genes, risk, (obs["tissue"] == "tumor").to_numpy(), random),
         obs=obs,
         var=genes[["planted", "direction", "module", "true_log2fc", "true_deg", "true_dmp"]].copy(),
         obsm={"true_risk": risk[:, None]},
-        uns={"pancfs": {"units": "counts", "simulated": {"seed": seed, "disease": disease}}},
+        uns={
+            "pancfs": {"units": "counts", "outcome": outcome, "simulated": {"seed": seed, "disease": disease}}
+        },
     )
 
 

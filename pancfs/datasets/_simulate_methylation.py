@@ -7,6 +7,7 @@ from anndata import AnnData
 from pancfs._utils.errors import InputError
 from pancfs._utils.seeds import Rng, derive_seed, resolve_seed
 from pancfs.data.limits import check_size
+from pancfs.data.record import Record
 
 PROMOTER = {"TSS1500": 0.18, "TSS200": 0.14, "5'UTR": 0.12, "1stExon": 0.06}
 FEATURES = {**PROMOTER, "Body": 0.45, "3'UTR": 0.05}
@@ -33,7 +34,7 @@ def simulate_methylation(adata: AnnData, n_probes: int = 10_000, *, rng: Rng = 0
     Samples × probes, with float32 betas in ``X``, ``adata``'s ``obs``, and in ``var``: ``gene`` (missing
     between genes), ``feature`` (Illumina's regions, or "IGR") and the truth, ``true_dmp``.
     """
-    simulated = adata.uns.get("pancfs", {}).get("simulated")
+    simulated = Record.of(adata).simulated
     if simulated is None or n_probes < 1:
         raise InputError(
             "simulate_methylation needs a cohort from pf.datasets.simulate, and 1 or more probes."

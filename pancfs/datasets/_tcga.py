@@ -12,9 +12,10 @@ from anndata import AnnData
 
 from pancfs._utils.errors import InputError, PancfsError, warn
 from pancfs._utils.files import PathLike
-from pancfs.data.eligibility import NORMAL
-from pancfs.data.flow import Step, record_flow
-from pancfs.data.samples import tissue_rank
+from pancfs.data.endpoints import OVERALL
+from pancfs.data.flow import Step
+from pancfs.data.record import note, note_steps
+from pancfs.data.tissue import are_tumours
 from pancfs.data.units import HIGHEST_LOG
 from pancfs.datasets._download import fetch
 from pancfs.io import read
@@ -137,13 +138,13 @@ def _counts(path: Path, clinical: pd.DataFrame, symbols: pd.Series) -> AnnData:
     logged.var = pd.DataFrame({"gene_id": ids}, pd.Index(names.to_numpy()))
     logged.varm = {}
     counts = read(logged, units="counts")
-    counts.uns["pancfs"]["outcome"] = {"time": "OS.time", "event": "OS", "unit": "days"}
+    note(counts, outcome={"time": "OS.time", "event": "OS", "unit": "days", "endpoint": OVERALL})
     return counts
 
 
 def _only_ductal(adata: AnnData) -> AnnData:
     histology = adata.obs["histology"].astype(object).fillna("not recorded").astype(str)
-    other = ~histology.str.contains("duct", case=False) & (tissue_rank(adata.obs) != NORMAL)
+    other = ~histology.str.contains("duct", case=False) & are_tumours(adata)
     if not other.any():
         return adata
     kinds = "; ".join(f"{count} {kind}" for kind, count in histology[other].value_counts().items())
@@ -152,5 +153,5 @@ def _only_ductal(adata: AnnData) -> AnnData:
         "Pass all_histologies=True to keep them."
     )
     adata = adata[~other].copy()
-    record_flow(adata, Step("samples", "not ductal adenocarcinoma", int(other.sum()), adata.n_obs))
+    note_steps(adata, Step("samples", "not ductal adenocarcinoma", int(other.sum()), adata.n_obs))
     return adata

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
@@ -9,31 +10,35 @@ from anndata import AnnData
 
 from pancfs._utils.errors import InputError, some, warn
 from pancfs._utils.files import PathLike
+from pancfs._utils.options import takes
 from pancfs._utils.progress import log
-from pancfs.data.flow import Step, record_flow
+from pancfs.data.design import request_in
+from pancfs.data.endpoints import check_unit
+from pancfs.data.flow import Step
+from pancfs.data.follow_up import Request
 from pancfs.data.limits import check_samples
 from pancfs.data.names import as_names
-from pancfs.data.normalization import dense
-from pancfs.data.samples import are_barcodes, patient_ids, tissue_rank
+from pancfs.data.normalization import dense, log_base
+from pancfs.data.record import note, note_steps
+from pancfs.data.samples import are_barcodes, patient_ids
+from pancfs.data.tissue import NORMAL, tissue_rank
 from pancfs.data.units import DESCRIPTIONS, UNITS, Units, record_units, units_of
 from pancfs.io.clinical import find_rows, merge_repeats, safe_names, typed, with_plain_columns
-from pancfs.io.expression import Axis, find_samples, load
+from pancfs.io.expression import find_samples, load
 from pancfs.io.features import mark_dates, merge_duplicates, subset, true_genes
-from pancfs.io.follow_up import add_outcome, check_unit
 from pancfs.io.joining import choose_ids, id_columns
+from pancfs.io.options import Axis, ReadOptions
+from pancfs.io.outcome import add_outcome
 from pancfs.io.tables import existing, read_table
 
 
+@takes(ReadOptions)
 def read(
     expression: PathLike | pd.DataFrame | AnnData,
     clinical: PathLike | pd.DataFrame | None = None,
     *,
-    time: str | None = None,
-    event: str | None = None,
-    time_unit: str | None = None,
-    units: Units | None = None,
     genes: Sequence[str] | pd.Index | None = None,
-    samples_in: Axis | None = None,
+    **options: Unpack[ReadOptions],
 ) -> AnnData:
     """Read expression or methylation values, and join a clinical table to them by sample ID.
 
@@ -47,16 +52,9 @@ def read(
         DataFrame or an AnnData. It is never changed.
     clinical
         A file or DataFrame with a row for each sample or patient. It need not hold survival.
-    time, event
-        The columns of the follow-up time and the event. By default, those of overall survival.
-    time_unit
-        "days", "weeks", "months" or "years", if the time column's name does not say.
-    units
-        "counts", "linear", "log", "zscore" or "beta". By default the values decide.
     genes
         Genes to expect, such as a signature's. Without a clinical table they show where the samples are.
-    samples_in
-        "rows" or "columns", if the IDs do not show it.
+    {ReadOptions}
 
     Returns
     -------
@@ -73,10 +71,11 @@ def read(
     ``varm["pancfs_<units>"]``
         Each gene's range, by which later steps see whether ``X`` is still in these units.
     """
+    units, samples_in, tissue = options.get("units"), options.get("samples_in"), options.get("tissue")
     for option, value, choices in (("units", units, UNITS), ("samples_in", samples_in, ("rows", "columns"))):
         if value is not None and value not in choices:
             raise InputError(f"{option} must be one of {', '.join(choices)}, not {value!r}.")
-    time_unit = check_unit(time_unit)
+    time_unit = check_unit(options.get("time_unit"))
     in_memory = isinstance(expression, pd.DataFrame | AnnData)
     measurements = expression if in_memory else existing(expression)
     source = "The expression table" if in_memory else str(expression)
@@ -92,9 +91,13 @@ def read(
         adata, usual = load(measurements, source)
         hint = None if genes is None else pd.Index(genes)
         adata = _samples_in_rows(adata, samples_in or find_samples(adata, usual, ids, hint, source), source)
-        if usual == "rows" and table is None and {"time", "event"} <= set(adata.obs) and not (time or event):
-            time, event, time_unit = "time", "event", time_unit or "days"  # as everywhere in an AnnData
-        obs, outcome, steps = _describe_samples(adata.obs, table, ids, origin, time, event, time_unit)
+        request = Request(
+            origin, options.get("time"), options.get("event"), time_unit, options.get("endpoint")
+        )
+        if usual == "rows" and table is None:
+            request = request_in(adata, request)
+        obs, outcome, steps = _describe_samples(adata.obs, table, ids, request)
+        tissue_rank(obs, tissue)  # refuses a column or a label that is not there
         kept, dropped = true_genes(adata.var_names, np.isnan(np.fmax.reduce(adata.X, axis=0)))
         kept &= ~_clinical_columns(adata, obs, kept, dropped)
         if not kept.any():
@@ -107,9 +110,10 @@ def read(
         adata.var = typed(adata.var, source).set_axis(mark_dates(adata.var_names, adata.X, source))
         units = _checked_units(adata, units, source)
         adata, merged = merge_duplicates(adata, units)
-    record_units(adata, adata.X, units)
-    record_flow(adata, *steps, *dropped, *merged)
-    adata.uns["pancfs"] |= {"units": units} | ({"outcome": outcome} if outcome else {})
+    if units != "log" or log_base(adata, adata.X, None) == 2:  # what is noted as log is taken as log2
+        record_units(adata, adata.X, units)
+    note_steps(adata, *steps, *dropped, *merged)
+    note(adata, units=units, outcome=outcome or None, tissue=tissue)
     log.info("%s: %d samples × %d features, read as %s.", source, *adata.shape, DESCRIPTIONS[units])
     for axis, reason, count, _ in (*steps, *dropped, *merged):
         log.info("%s.", f"Left out {count:,} of the {axis}: {reason}" if count else reason)
@@ -141,15 +145,13 @@ def _describe_samples(
     obs: pd.DataFrame,
     table: pd.DataFrame | None,
     ids: pd.DataFrame | None,
-    source: str,
-    time: str | None,
-    event: str | None,
-    time_unit: str | None,
+    request: Request,
 ) -> tuple[pd.DataFrame, dict[str, str], list[Step]]:
     """``obs`` for the samples that have a clinical row, the outcome's origin, and what was left out."""
+    source = request.source
     steps: list[Step] = []
     if table is None or ids is None:
-        obs, outcome = add_outcome(obs, source, time, event, time_unit)
+        obs, outcome = add_outcome(obs, request)
         obs = typed(obs, source)
     else:
         key = choose_ids(obs.index, ids, source)
@@ -160,7 +162,7 @@ def _describe_samples(
                 f"No sample ({some(obs.index, 3)}) is among the IDs in {source} ({some(table.index, 3)})."
             )
         table = table[table.index.isin(rows[rows != ""])].drop(columns="index", errors="ignore")
-        table, outcome = add_outcome(table, source, time, event, time_unit)
+        table, outcome = add_outcome(table, request)
         table = merge_repeats(typed(table, source), source)
         obs = obs[rows != ""]
         joined = table.loc[rows[rows != ""]].set_axis(obs.index)
@@ -170,7 +172,7 @@ def _describe_samples(
     if "patient" not in obs or obs["patient"].isna().any():
         obs["patient"] = patient_ids(obs)
     if "tissue" not in obs and are_barcodes(obs.index).all():
-        obs["tissue"] = pd.Categorical(np.where(tissue_rank(obs) == 2, "normal", "tumor"))
+        obs["tissue"] = pd.Categorical(np.where(tissue_rank(obs) == NORMAL, "normal", "tumor"))
     return obs, outcome, steps
 
 

@@ -9,9 +9,9 @@ from pancfs._utils.errors import InputError, some
 from pancfs.data.events import is_missing
 from pancfs.data.flow import Step
 from pancfs.data.names import as_names, columns_named, header_key
+from pancfs.data.numbers import to_numbers
 from pancfs.data.samples import PATIENT_COLUMNS
 from pancfs.io.joining import match_samples
-from pancfs.io.numbers import to_numbers
 
 
 def with_plain_columns(table: pd.DataFrame, source: str) -> pd.DataFrame:

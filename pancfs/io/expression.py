@@ -2,7 +2,6 @@
 
 import re
 from pathlib import Path
-from typing import Literal
 
 import anndata
 import pandas as pd
@@ -15,10 +14,10 @@ from pancfs.data.names import header_key
 from pancfs.io import gdc
 from pancfs.io.joining import count_known
 from pancfs.io.matrix import from_frame, from_text
+from pancfs.io.options import Axis
 from pancfs.io.tables import PARQUET, WORKBOOKS, geo_samples, opening, read_table
 from pancfs.io.text import layout_of
 
-Axis = Literal["rows", "columns"]
 _SAMPLE = re.compile(r"TCGA[-._]\w\w[-._]\w{4}|GSM\d+$|[SED]RR\d+$", re.IGNORECASE)
 _FEATURE = re.compile(r"ENS[A-Z]*G\d{11}|cg\d{8}$")
 _DECIMAL = re.compile(r"-?\d+[.,]\d+|0")

@@ -8,7 +8,8 @@ import pandas as pd
 from pancfs._utils.errors import InputError
 from pancfs.data.limits import MOST_SAMPLES
 from pancfs.data.names import as_names, columns_named, match_names
-from pancfs.data.samples import PATIENT_COLUMNS, sample_keys, tissue_rank
+from pancfs.data.samples import PATIENT_COLUMNS, sample_keys
+from pancfs.data.tissue import tissue_rank
 
 _SAMPLE_COLUMNS = (
     *("sample", "sample_id", "sampleid", "sample_name", "sample_identifier", "samples", "barcode"),

@@ -17,7 +17,7 @@ from pancfs._utils.errors import InputError, some
 from pancfs.data.events import is_missing
 from pancfs.data.limits import check_size
 from pancfs.data.names import as_names, header_key
-from pancfs.io.numbers import decimal_mark, is_number, to_numbers
+from pancfs.data.numbers import decimal_mark, is_number, to_numbers
 from pancfs.io.tables import is_row_numbers
 from pancfs.io.text import Layout, fit, is_comment, next_line, open_text, split
 

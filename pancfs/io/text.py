@@ -17,7 +17,7 @@ import pyarrow as pa
 from pancfs._utils.errors import InputError
 from pancfs.data.events import is_missing
 from pancfs.data.limits import LONGEST_LINE
-from pancfs.io.numbers import is_number
+from pancfs.data.numbers import is_number
 
 SEPARATORS = "\t;, |"
 _HEAD_LINES, _HEAD_CHARACTERS, _MOST_COMMENTS = 100, 300_000, 5000

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from pancfs._utils.errors import InputError, some
-from pancfs.data.eligibility import eligible_samples
+from pancfs.data.cohort import Cohort
 from pancfs.data.flow import Step
 from pancfs.data.outcomes import Classes
 
@@ -38,25 +38,16 @@ class Comparison(NamedTuple):
         return {"reference": self.reference, "group": self.group, **sizes}
 
 
-def compare(obs: pd.DataFrame, groupby: str, reference: str, group: str | None) -> Comparison:
-    """``group`` against ``reference``. Of two classes, ``group`` is the other one."""
-    reference, steps = str(reference), []
-    chosen = np.arange(len(obs))
-    if group is not None and groupby in obs:
-        labels = obs[groupby].astype(str)
-        if str(group) == reference or str(group) not in set(labels):
-            raise InputError(f"group must be a class other than {reference!r}: {some(labels.unique(), 10)}.")
-        chosen = np.flatnonzero(labels.isin([reference, str(group)]))
-        if len(chosen) < len(obs):
-            steps.append(
-                Step("samples", f"neither {group} nor {reference}", len(obs) - len(chosen), len(chosen))
-            )
-    rows, _, classes, dropped = eligible_samples(obs.iloc[chosen], groupby=groupby, reference=reference)
-    assert isinstance(classes, Classes)
-    names = classes.names
-    if len(names) > 2:
-        raise InputError(f"{groupby!r} has {len(names)} classes. Choose one with group=: {some(names[1:])}.")
-    return Comparison(chosen[rows], classes.codes == 1, reference, names[1], [*steps, *dropped])
+def compare(cohort: Cohort) -> Comparison:
+    """The design's ``group`` against its ``reference``. Of two classes, ``group`` is the other one."""
+    assert isinstance(cohort.outcome, Classes)
+    reference, *others = cohort.outcome.names
+    if len(others) > 1:
+        raise InputError(
+            f"{cohort.design.groupby!r} has {len(others) + 1} classes. Choose one with group=: "
+            f"{some(others)}."
+        )
+    return Comparison(cohort.rows, cohort.outcome.codes == 1, reference, others[0], cohort.steps("samples"))
 
 
 def check_thresholds(alpha: float, effect: float, name: str, highest: float = np.inf) -> None:

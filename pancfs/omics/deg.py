@@ -7,15 +7,15 @@ from scipy.stats import false_discovery_control
 from pancfs import r
 from pancfs._utils.errors import InputError, some
 from pancfs._utils.progress import log
-from pancfs.data.covariates import covariate, encode
-from pancfs.data.eligibility import column
+from pancfs.data.covariates import Coding, covariate
 from pancfs.data.flow import Step
+from pancfs.data.names import column
 from pancfs.omics.comparison import Comparison
 
 TESTS = ("qlf", "lrt", "exact")
 
 
-def design_of(
+def terms_of(
     obs: pd.DataFrame, comparison: Comparison, covariates: list[str], pair_key: str | None
 ) -> tuple[Comparison, np.ndarray]:
     """The samples with all that the model needs, and its design matrix, whose last column is the group."""
@@ -27,7 +27,9 @@ def design_of(
         unpaired = ~np.isin(pairs, both[both >= 0])
         comparison = comparison.without(unpaired, f"no sample of the same {pair_key} in the other group")
     obs = obs.iloc[comparison.rows]
-    blocks = [np.ones((len(obs), 1)), *(encode(covariate(obs, name)).to_numpy() for name in covariates)]
+    blocks = [np.ones((len(obs), 1))]
+    for values in (covariate(obs, name) for name in covariates):
+        blocks.append(Coding.learn(values, fewest=1).terms(values).to_numpy())  # a batch of two is a batch
     if pair_key is not None:
         blocks.insert(1, pd.get_dummies(pd.factorize(obs[pair_key])[0], drop_first=True).to_numpy(float))
     design = np.column_stack([*blocks, comparison.in_group])

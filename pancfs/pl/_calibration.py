@@ -8,11 +8,16 @@ from matplotlib.ticker import PercentFormatter
 
 from pancfs._utils.files import PathLike
 from pancfs.pl._legend import legend_below
-from pancfs.pl._style import GREY, LOW, Size, panels
-from pancfs.pl._validated import Validated, horizon_label, method_label
+from pancfs.pl._style import GREY, LOW, Size, capital, panels
+from pancfs.results.validation import Validation, method_label
 from pancfs.survival.curves import kaplan_meier
 from pancfs.survival.horizon import net_benefit
-from pancfs.validation.predictions import HELD_OUT, HORIZONS, outcome_of
+from pancfs.validation.predictions import (
+    HELD_OUT,
+    HORIZONS,
+    horizon_label,
+    outcome_of,
+)
 
 PATIENTS_IN_GROUP, MOST_GROUPS = 30, 10
 _THRESHOLDS = np.linspace(0.01, 0.95, 95)
@@ -45,7 +50,7 @@ def calibration(
     figsize, save
         The figure's size in inches, and a file to write it to.
     """
-    validated = Validated(adata, key)
+    validated = Validation.current(adata, key)
     validated.require_survival("Calibration")
     rows, horizons = validated.first_repeat(cohort), validated.drawable("brier", cohort, years)
     with panels(len(horizons), figsize, save, each=(3.4, 3.4)) as (figure, axes):
@@ -56,7 +61,9 @@ def calibration(
             ax.vlines(predicted, low, high, color=LOW, linewidth=1.2)
             ax.set(xlim=(0, 1), ylim=(0, 1), ylabel="Observed (95% CI)")
             ax.set_xlabel(f"Predicted chance of the event by {horizon_label(horizon)}")
-            ax.set_title(validated.once_label(cohort), loc="left")
+            ax.set_title(
+                f"{validated.once_label(cohort)}\n{capital(validated.endpoint_in(cohort))}", loc="left"
+            )
             for axis in (ax.xaxis, ax.yaxis):
                 axis.set_major_formatter(PercentFormatter(1, decimals=0))
     return figure
@@ -93,13 +100,13 @@ def decision_curve(
     adata, cohort, years, key, figsize, save
         As in :func:`calibration`.
     """
-    validated = Validated(adata, key)
+    validated = Validation.current(adata, key)
     validated.require_survival("A decision curve")
     rows, horizons = validated.rows(cohort), validated.drawable("brier", cohort, years)
     with panels(len(horizons), figsize, save, each=(3.4, 3.5)) as (figure, axes):
         for ax, horizon in zip(axes, horizons, strict=True):
             known = rows.dropna(subset=f"risk_{horizon}").assign(everyone=1.0)
-            model, everyone = (_benefit(known, it, horizon) for it in (f"risk_{horizon}", "everyone"))
+            model, everyone = (_benefit(known, name, horizon) for name in (f"risk_{horizon}", "everyone"))
             ax.plot(_THRESHOLDS, model, color=LOW, lw=2, label=method_label(validated.method), zorder=3)
             ax.plot(_THRESHOLDS, everyone, color=GREY, linewidth=1.1, label="Act on all")
             ax.axhline(0, color="black", linewidth=0.8, linestyle=":", label="Act on none")
@@ -107,7 +114,8 @@ def decision_curve(
             ax.set(xlim=(0, 1), ylim=(-0.2 * top, top), ylabel="Net benefit")
             ax.set_xlabel("Threshold chance of the event")
             ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-            ax.set_title(f"{validated.cohort_label(cohort)}, {horizon_label(horizon)}", loc="left")
+            when = f"{capital(validated.endpoint_in(cohort))}, {horizon_label(horizon)}"
+            ax.set_title(f"{validated.cohort_label(cohort)}\n{when}", loc="left")
             legend_below(ax, ax.get_lines(), columns=3)
     return figure
 

@@ -4,7 +4,7 @@ from matplotlib.axes import Axes
 
 from pancfs._utils.files import PathLike
 from pancfs.pl._style import GREY, HIGH, LOW, PALETTE, Size, canvas
-from pancfs.results.storage import stored, table
+from pancfs.results.kinds import CohortCheck
 
 _MARKS = {
     "": ("Other samples", GREY, "o"),
@@ -33,8 +33,8 @@ def cohort_check(
     ax, figsize, save
         The axes to draw on, or the size of a new figure; and a file to save it to.
     """
-    samples = table(adata, key, "pf.tl.cohort_check", "samples")
-    explained = stored(adata, key, "pf.tl.cohort_check")["explained"]
+    result = CohortCheck.current(adata, key)
+    samples, explained = result.samples, result.explained
     flags = samples["flag"].to_numpy()
     scores = samples.drop(columns="flag").to_numpy()
     apart = np.isin(flags, ["subgroup", "outliers"])

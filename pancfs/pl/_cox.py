@@ -1,16 +1,17 @@
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from numpy.typing import ArrayLike
 
 from pancfs._utils.errors import InputError
 from pancfs._utils.files import PathLike
 from pancfs.pl._style import GREY, HIGH, LOW, Size, canvas
-from pancfs.results.storage import table
+from pancfs.results.kinds import CoxModels
 from pancfs.survival.reported import THIN
 
 WIDEST = 100  # the axis stays within this ratio of 1; a longer interval ends in an arrow
@@ -39,17 +40,22 @@ def cox(
     ax, figsize, save
         The axes to draw on; else the size of a new figure; and a file to save to.
     """
-    rows = table(adata, key, "pf.tl.cox")
+    result = CoxModels.current(adata, key)
+    rows = result.table
     if model not in set(rows["model"]):
         raise InputError(f"model must be 'multivariable' or 'univariate', not {model!r}.")
     rows = rows[rows["model"] == model]
     with canvas(ax, figsize, save, size=(7.2, 1.3 + 0.28 * len(rows))) as ax:
         notes = [_note(row) for _, row in rows.iterrows()]
         draw_forest(ax, list(rows["term"]), rows["hazard_ratio"], rows["low"], rows["high"], notes=notes)
-        title = f"{model.capitalize()} Cox model{'s' * (model == 'univariate')}"
-        title += ", apparent" * bool(rows["apparent"].any())
+        title = "Univariate Cox models" if model == "univariate" else "Multivariable Cox model"
+        title += f" of {result.endpoint}"
+        if rows["apparent"].any():
+            title += ", apparent"
         title += f"\n{_span(rows['n'])} patients, {_span(rows['events'])} events"
-        ax.set_title(title + f" ({THIN})" * bool((rows["flag"] == THIN).any()), loc="left")
+        if (rows["flag"] == THIN).any():
+            title += f" ({THIN})"
+        ax.set_title(title, loc="left")
         if rows["term"].isin(adata.var_names).any():
             ax.set_xlabel(f"{ax.get_xlabel()}; genes per SD")
     return ax
@@ -68,9 +74,9 @@ def _note(row: pd.Series) -> str:
 def draw_forest(
     ax: Axes,
     labels: Sequence[str],
-    estimate: Any,
-    low: Any,
-    high: Any,
+    estimate: ArrayLike,
+    low: ArrayLike,
+    high: ArrayLike,
     *,
     notes: Sequence[str] | None = None,
     xlabel: str = "Hazard ratio (95% CI)",

@@ -9,7 +9,7 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.ticker import MaxNLocator
 
 from pancfs.data.outcomes import DAYS_PER_YEAR, Survival
-from pancfs.pl._style import HIGH, LOW
+from pancfs.pl._style import HIGH, LOW, capital
 from pancfs.survival import curves
 
 _MOST_YEARS_IN_MONTHS = 3
@@ -19,6 +19,7 @@ def draw_km(
     ax: Axes,
     outcome: Survival,
     high: np.ndarray,
+    endpoint: str,
     *,
     labels: tuple[str, str] = ("Low", "High"),
     at_risk: bool = True,
@@ -39,7 +40,7 @@ def draw_km(
     ticks = np.asarray(MaxNLocator(7, steps=steps, integer=True).tick_values(0, longest / days))
     ticks = ticks[ticks <= longest / days]
     ax.set(xticks=ticks, xlim=(-0.04 * longest / days, 1.03 * longest / days), ylim=(0, 1.03))
-    ax.set(xlabel=unit, ylabel="Survival probability")
+    ax.set(xlabel=unit, ylabel=capital(endpoint))
     stays_high = 1 - max(midway) < min(0.25, *midway)
     corner: Literal["lower left", "upper right"] = "lower left" if stays_high else "upper right"
     ax.legend(loc=corner, handlelength=1.2, fontsize="small", borderaxespad=0.2)

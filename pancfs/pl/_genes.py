@@ -7,12 +7,15 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from pancfs import get
 from pancfs._utils.errors import InputError
 from pancfs._utils.files import PathLike
 from pancfs.pl._legend import legend_below
-from pancfs.pl._style import GREY, HIGH, LOW, Size, canvas
-from pancfs.pl._validated import Validated, method_label
+from pancfs.pl._style import GREY, HIGH, LOW, Size, canvas, capital
+from pancfs.results.kinds import (
+    FittedSignature,
+    Ranking,
+)
+from pancfs.results.validation import Validation, method_label
 
 _SURVIVAL = {HIGH: "Higher: worse survival", LOW: "Higher: better survival"}
 
@@ -39,9 +42,9 @@ def ranking(
     ax, figsize, save
         The axes to draw on; else the size of a new figure; and a file to save to.
     """
-    genes = get.ranking(adata, key)
-    best, result = genes.head(_count(n_genes)), adata.uns[key]
-    classes = result.get("classes")
+    result = Ranking.current(adata, key)
+    genes, classes = result.table, result.classes
+    best = genes.head(_count(n_genes))
     keys = (
         _SURVIVAL if classes is None else {HIGH: f"Higher in “{classes[1]}”", LOW: f"Lower in “{classes[1]}”"}
     )
@@ -51,8 +54,8 @@ def ranking(
             labels = ["q < 0.001" if q < 0.001 else f"q = {q:.2g}" for q in best["qvalue"]]
             ax.bar_label(ax.containers[0], labels, padding=3, fontsize="small")  # type: ignore[arg-type]
             ax.margins(x=0.22)
-        ax.set_xlabel(f"Score ({method_label(result['params']['method'])}), apparent")
-        ax.set_title(f"The top {len(best)} of {len(genes):,} genes", loc="left")
+        ax.set_xlabel(f"Score ({method_label(result.params['method'])}), apparent")
+        ax.set_title(f"The top {len(best)} of {len(genes):,} genes for {result.endpoint}", loc="left")
     return ax
 
 
@@ -73,7 +76,7 @@ def signature(
     key, ax, figsize, save
         As in :func:`ranking`.
     """
-    fitted = get.signature(adata, key)
+    fitted = FittedSignature.load(adata, key).signature
     if not fitted.genes:
         raise InputError(f"There is nothing to draw: {method_label(fitted.method)} selected no gene.")
     weights = (fitted.coefficients * fitted.model.sd).sort_values(ascending=False)
@@ -83,7 +86,7 @@ def signature(
         ax.spines["left"].set_visible(False)
         ax.xaxis.set_major_locator(MaxNLocator(5))
         ax.set_xlabel("Coefficient per SD of expression")
-        ax.set_title("Each gene's weight in the risk score", loc="left")
+        ax.set_title(f"Each gene's weight in the risk score\n{capital(fitted.endpoint)}", loc="left")
     return ax
 
 
@@ -106,11 +109,11 @@ def selection_frequency(
     n_genes
         How many genes to draw.
     method
-        A rival, in place of the recipe under test.
+        A comparator, in place of the recipe under test.
     key, ax, figsize, save
         As in :func:`ranking`.
     """
-    validated = Validated(adata, key)
+    validated = Validation.current(adata, key)
     method = validated.checked(method)
     counts, final = validated.frequency(method), validated.final_genes(method)
     shown = pd.Index([*final, *counts.index]).unique()[: _count(n_genes)]
@@ -122,7 +125,7 @@ def selection_frequency(
         _bars(ax, counts, np.where(counts.index.isin(final), LOW, GREY), keys)
         ax.set(xlim=(0, validated.n_folds), xlabel=f"Folds, of {validated.n_folds}")
         ax.xaxis.set_major_locator(MaxNLocator(5, integer=True))
-        ax.set_title("How often each gene was chosen", loc="left")
+        ax.set_title(f"How often each gene was chosen\n{capital(validated.endpoint)}", loc="left")
     return ax
 
 
@@ -133,7 +136,7 @@ def _count(n_genes: int) -> int:
 
 
 def _size(count: int) -> Size:
-    return 4.6, 1.4 + 0.19 * max(count, 4)
+    return 4.6, 1.55 + 0.19 * max(count, 4)
 
 
 def _bars(ax: Axes, values: pd.Series, colours: np.ndarray, keys: dict[str, str]) -> None:

@@ -8,13 +8,15 @@ from anndata import AnnData
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from pancfs import get
 from pancfs._utils.errors import InputError
 from pancfs._utils.files import PathLike
-from pancfs.data.cohort import unpack
+from pancfs.data.cohort import cohort_of
 from pancfs.pl._curves import draw_km
 from pancfs.pl._style import Size, canvas, panels
-from pancfs.pl._validated import Validated, method_label
+from pancfs.results.kinds import (
+    FittedSignature,
+)
+from pancfs.results.validation import Validation, method_label
 from pancfs.validation.predictions import HELD_OUT, outcome_of
 
 _RISK = ("Low risk", "High risk")
@@ -40,19 +42,21 @@ def kaplan_meier(
         ``"held-out"`` groups each patient by the model that left them out, in the first repeat; its hazard
         ratio is that of all repeats. Else an external or left-out cohort's name, or ``"apparent"``.
     method
-        A rival, in place of the recipe under test.
+        A comparator, in place of the recipe under test.
     key
         The result's ``key_added``.
     ax, figsize, save
         The axes to draw on; else the size of a new figure; and a file to save to.
     """
-    validated = Validated(adata, key)
+    validated = Validation.current(adata, key)
     validated.require_survival("A Kaplan–Meier curve")
-    rows, ratio = validated.first_repeat(cohort, method), validated.figure("hazard_ratio", cohort, method)
+    rows, ratio = validated.first_repeat(cohort, method), validated.estimate("hazard_ratio", cohort, method)
     title = validated.once_label(cohort) + (f", {method_label(method)}" if method else "")
-    repeats = ", all repeats" * (cohort == HELD_OUT and validated.n_repeats > 1)
+    repeats = ", all repeats" if cohort == HELD_OUT and validated.n_repeats > 1 else ""
     with canvas(ax, figsize, save, size=(4.4, 4.1)) as ax:
-        draw_km(ax, outcome_of(rows), rows["high"].to_numpy(bool), labels=_RISK)
+        draw_km(
+            ax, outcome_of(rows), rows["high"].to_numpy(bool), validated.endpoint_in(cohort), labels=_RISK
+        )
         ax.set_title(title, loc="left", pad=19)
         text = f"Hazard ratio {ratio}{repeats}" if ratio.known else "No hazard ratio can be estimated"
         ax.annotate(text, (0, 1), (0, 5), xycoords="axes fraction", textcoords="offset points", size="small")
@@ -82,28 +86,26 @@ def km_genes(
     key, figsize, save
         As in :func:`kaplan_meier`.
     """
-    signature, params = get.signature(adata, key), adata.uns[key]["params"]
+    fitted = FittedSignature.current(adata, key)
+    signature, endpoint = fitted.signature, fitted.endpoint
     if not signature.genes:
         raise InputError(f"There is nothing to draw: {method_label(signature.method)} selected no gene.")
     if n_genes < 0 or columns < 1:
         raise InputError("n_genes must be 0 or more, and columns 1 or more.")
-    stale = InputError(f"The data have changed since uns[{key!r}] was made. Run pf.tl.signature again.")
-    if not signature.model.genes.isin(adata.var_names).all():
-        raise stale
-    source = {name: params.get(name) for name in ("time_key", "event_key", "batch_key", "layer")}
-    cohort = unpack(adata, mask_var=adata.var_names.isin(signature.genes), **source)
-    if (len(cohort), cohort.survival.event.sum()) != (signature.patients, signature.events):
-        raise stale
+    assert fitted.design is not None
+    cohort = cohort_of(adata, fitted.design.of_genes(signature.genes))
     values, genes = cohort.of_genes(signature.model.genes), signature.genes[:n_genes]
 
     each = (3.2, 3.3) if at_risk else (2.7, 2.3)
     with panels(1 + len(genes), figsize, save, each=each, columns=columns) as (figure, axes):
         high = signature.model.risk(values) > signature.cutoff
-        draw_km(axes[0], cohort.survival, high, at_risk=at_risk)
+        draw_km(axes[0], cohort.survival, high, endpoint, at_risk=at_risk)
         axes[0].set_title("Risk score, apparent", loc="left", size="medium", weight="bold")
         for ax, gene, level in zip(axes[1:], genes, values.T, strict=False):
             known = ~np.isnan(level)
-            draw_km(ax, cohort.survival[known], level[known] > np.median(level[known]), at_risk=at_risk)
+            draw_km(
+                ax, cohort.survival[known], level[known] > np.median(level[known]), endpoint, at_risk=at_risk
+            )
             ax.set_title(f"{gene}, apparent", loc="left", size="medium")
         if not at_risk:  # small panels have no room for a legend each
             lines = axes[0].get_legend_handles_labels()[0]

@@ -1,6 +1,5 @@
 from collections.abc import Iterable
 
-import numpy as np
 import pandas as pd
 from anndata import AnnData
 from matplotlib.figure import Figure
@@ -8,11 +7,11 @@ from matplotlib.font_manager import FontProperties
 
 from pancfs._utils.errors import InputError, some
 from pancfs._utils.files import PathLike
-from pancfs.data.cohort import unpack
+from pancfs.data.cohort import cohort_of
 from pancfs.data.genes import match_genes
 from pancfs.pl._curves import draw_km
 from pancfs.pl._style import Size, panels
-from pancfs.results.storage import stored, table
+from pancfs.results.kinds import KmScan
 
 _MOST_PANELS = 60
 
@@ -44,29 +43,20 @@ def km_scan(
     figsize, save
         The size in inches, and a file to write the figure to.
     """
-    params, scanned = stored(adata, key, "pf.tl.km_scan")["params"], table(adata, key, "pf.tl.km_scan")
+    scan = KmScan.current(adata, key)
+    scanned = scan.table
     shown = scanned.head(n_genes) if genes is None else _chosen(scanned, genes)
     if not 1 <= len(shown) <= _MOST_PANELS or columns < 1:
         raise InputError(f"Draw 1 to {_MOST_PANELS} genes, in 1 or more columns; {len(shown):,} were chosen.")
-    stale = f"The data have changed since uns[{key!r}] was made. Run pf.tl.km_scan again."
-    if not shown.index.isin(adata.var_names).all():
-        raise InputError(stale)
-    cohort = unpack(
-        adata,
-        time_key=params["time_key"],
-        event_key=params["event_key"],
-        layer=params.get("layer"),
-        mask_var=adata.var_names.isin(shown.index),
-    )
+    assert scan.design is not None
+    cohort = cohort_of(adata, scan.design.of_genes(shown.index))
     values = cohort.of_genes(shown.index)
     low, high = values <= shown["cutoff"].to_numpy(), values > shown["cutoff"].to_numpy()
-    if not np.array_equal([low.sum(axis=0), high.sum(axis=0)], shown[["n_low", "n_high"]].T):
-        raise InputError(stale)
 
     with panels(len(shown), figsize, save, each=(3.6, 3.6), columns=columns) as (figure, axes):
         for place, (ax, row) in enumerate(zip(axes, shown.itertuples(), strict=True)):
             measured = low[:, place] | high[:, place]
-            draw_km(ax, cohort.survival[measured], high[measured, place])
+            draw_km(ax, cohort.survival[measured], high[measured, place], scan.endpoint)
             if legend := ax.get_legend():
                 legend.set_title(f"Best cut-off {row.cutoff:.3g}", prop=FontProperties(size="small"))
             ax.set_title(f"{row.Index}\ncorrected p = {row.pvalue:.2g}, FDR = {row.padj:.2g}", size="medium")

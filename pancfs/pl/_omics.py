@@ -1,5 +1,3 @@
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from anndata import AnnData
@@ -11,8 +9,9 @@ from matplotlib.transforms import Bbox
 
 from pancfs._utils.errors import InputError, some
 from pancfs._utils.files import PathLike
+from pancfs._utils.keywords import Keywords
 from pancfs.pl._style import GREY, HIGH, LOW, Size, canvas
-from pancfs.results.storage import stored, table
+from pancfs.results.kinds import Deg, Dmp, Enrichment, KeyGenes
 
 SMALLEST_P = 1e-300
 
@@ -40,10 +39,10 @@ def volcano(
         The axes to draw on; else the size of a new figure; and a file to save to.
     """
     key = key or ("dmp" if "dmp" in adata.uns and "deg" not in adata.uns else "deg")
-    result = stored(adata, key, "pf.tl.deg or pf.tl.dmp")
-    rows, params = result["table"], result["params"]
-    if "significant" not in rows:
+    if not (Deg.is_in(adata, key) or Dmp.is_in(adata, key)):
         raise InputError(f"uns[{key!r}] is not a result of pf.tl.deg or pf.tl.dmp.")
+    result = Deg.current(adata, key) if Deg.is_in(adata, key) else Dmp.current(adata, key)
+    rows, params = result.table, result.params
     effect, axis = ("log2fc", "log2 fold change") if "log2fc" in rows else ("delta_beta", "Δβ")
     x, y, hit = rows[effect], -np.log10(rows["padj"].clip(lower=SMALLEST_P)), rows["significant"]
     with canvas(ax, figsize, save, size=(5.2, 4.4)) as ax:
@@ -51,7 +50,7 @@ def volcano(
         for name, shown, colour in kinds:
             label = f"{name} ({shown.sum():,})"
             ax.plot(x[shown], y[shown], "o", ms=2.5, mew=0, alpha=0.7, c=colour, label=label, rasterized=True)
-        line: dict[str, Any] = {"color": GREY, "linewidth": 0.7, "linestyle": "--"}
+        line: Keywords = {"color": GREY, "linewidth": 0.7, "linestyle": "--"}
         ax.axhline(-np.log10(params["alpha"]), **line)
         for side in (-1, 1):
             ax.axvline(side * params[f"min_{effect}"], **line)
@@ -70,7 +69,7 @@ def _name_points(ax: Axes, x: pd.Series, y: pd.Series) -> None:
     for name in x.index:
         for dx, dy in ((1, 1), (-1, 1), (1, -1), (-1, -1)):
             align = {"ha": "left" if dx > 0 else "right", "va": "bottom" if dy > 0 else "top"}
-            place: dict[str, Any] = {"xytext": (2 * dx, dy), "textcoords": "offset points", **align}
+            place: Keywords = {"xytext": (2 * dx, dy), "textcoords": "offset points", **align}
             text = ax.annotate(name, (x[name], y[name]), fontsize=7.5, **place)
             box = text.get_window_extent()
             if not box.count_overlaps(taken) and ax.bbox.containsx(box.x0) and ax.bbox.containsx(box.x1):
@@ -98,8 +97,8 @@ def overlap(
     ax, figsize, save
         The axes to draw on; else the size of a new figure; and a file to save to.
     """
-    counts = table(adata, key, "pf.tl.key_genes", "counts").set_index("step")["count"]
-    params = adata.uns[key]["params"]
+    result = KeyGenes.current(adata, key)
+    counts, params = result.counts.set_index("step")["count"], result.params
     if not params["methylation"]:
         raise InputError("There is no overlap to draw: pf.tl.key_genes ran without methylation.")
     carriers = "Genes with a promoter DMP" if params["promoter_only"] else "Genes with a DMP"
@@ -145,7 +144,7 @@ def enrich(
     ax, figsize, save
         The axes to draw on; else the size of a new figure; and a file to save to.
     """
-    rows = table(adata, key, "pf.tl.enrich")
+    rows = Enrichment.current(adata, key).table
     sources = list(rows["source"].unique())
     if source not in (None, *sources):
         raise InputError(f"source must be one of {some(sources, 10)}, not {source!r}.")

@@ -7,10 +7,15 @@ from matplotlib.figure import Figure
 from pancfs._utils.files import PathLike
 from pancfs.data.outcomes import Survival
 from pancfs.pl._legend import legend_below
-from pancfs.pl._style import GREY, Size, panels
-from pancfs.pl._validated import Validated, horizon_label, method_label
+from pancfs.pl._style import GREY, Size, capital, colour_of, panels
+from pancfs.results.validation import Validation, method_label
 from pancfs.survival.horizon import roc_curve, withheld
-from pancfs.validation.predictions import HELD_OUT, HORIZONS, outcome_of
+from pancfs.validation.predictions import (
+    HELD_OUT,
+    HORIZONS,
+    horizon_label,
+    outcome_of,
+)
 
 Curve = tuple[np.ndarray, np.ndarray]
 
@@ -42,19 +47,21 @@ def roc(
     figsize, save
         The figure's size in inches, and a file to write it to.
     """
-    validated = Validated(adata, key)
+    validated = Validation.current(adata, key)
     validated.rows(cohort)  # refuses an unknown cohort
     horizons = validated.drawable("auc", cohort, years) if validated.survival else [""]
-    methods = [it for it in validated.methods if validated.figure(validated.headline, cohort, it).known]
+    methods = [
+        name for name in validated.methods if validated.estimate(validated.headline, cohort, name).known
+    ]
     with panels(len(horizons), figsize, save, each=(3.4, 3.7 + 0.17 * len(methods))) as (figure, axes):
         for ax, horizon in zip(axes, horizons, strict=True):
             lines = []
             for method in methods:
-                auc = validated.figure(f"auc_{horizon}" if horizon else "auc", cohort, method)
+                auc = validated.estimate(f"auc_{horizon}" if horizon else "auc", cohort, method)
                 width, order = (2, 3) if method == validated.method else (1.1, 2)
                 lines += ax.plot(
                     *_mean(list(_curves(validated, cohort, method, horizon))),
-                    color=validated.colour(method),
+                    color=colour_of(method, validated.methods),
                     linewidth=width,
                     zorder=order,
                     label=f"{method_label(method)}: {auc}",
@@ -62,12 +69,15 @@ def roc(
             ax.axline((0, 0), (1, 1), color=GREY, linewidth=0.8, linestyle="--", zorder=0)
             ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), xlabel="1 − specificity", ylabel="Sensitivity")
             when = f", {horizon_label(horizon)}" if horizon else ""
-            ax.set_title(validated.cohort_label(cohort) + when, loc="left")
+            ax.set_title(
+                f"{validated.cohort_label(cohort)}\n{capital(validated.endpoint_in(cohort))}{when}",
+                loc="left",
+            )
             legend_below(ax, lines, columns=1, title="AUC (95% CI)")
     return figure
 
 
-def _curves(validated: Validated, cohort: str, method: str, horizon: str) -> Iterator[Curve]:
+def _curves(validated: Validation, cohort: str, method: str, horizon: str) -> Iterator[Curve]:
     """One curve for each set of patients that the table's AUC averages over."""
     by = "repeat" if validated.survival and not validated.left_out else "fold"
     for _, rows in validated.rows(cohort, method).groupby(by):

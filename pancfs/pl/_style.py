@@ -65,3 +65,11 @@ def _save(figure: Figure, save: PathLike | None) -> None:
     if save is not None:
         with atomic_file(save, overwrite=True) as draft:
             figure.savefig(draft, dpi=300, bbox_inches="tight", format=draft.suffix[1:] or "png")
+
+
+def colour_of(method: str, methods: list[str]) -> str:
+    return PALETTE[methods.index(method) % len(PALETTE)]
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]

@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from pancfs._utils.errors import InputError
 from pancfs._utils.files import PathLike
 from pancfs.pl._style import HIGH, LOW, Size, panels
-from pancfs.results.storage import table
+from pancfs.results.kinds import Ranking
 
 
 def top_counts(
@@ -37,13 +37,14 @@ def top_counts(
     figsize, save
         The size of the figure, and a file to save to.
     """
-    ranking = table(adata, key, "pf.tl.select(adata, method='selection_layer')")
+    result = Ranking.current(adata, key)
+    ranking = result.table
     columns = [name for name in ranking if re.fullmatch(r"top_\d+", name)]
     if not columns:
         raise InputError(f"uns[{key!r}] holds no counts. Rank the genes with method='selection_layer'.")
     if n_genes < 1:
         raise InputError(f"n_genes must be 1 or more, not {n_genes!r}.")
-    trials, classes = adata.uns[key]["trials"], adata.uns[key]["class_names"]
+    trials, classes = result.details["trials"], result.details["class_names"]
     height = 1.5 + 0.17 * min(n_genes, len(ranking))
     with panels(len(columns), figsize, save, each=(3.8, height)) as (figure, axes):
         for ax, column in zip(axes, columns, strict=True):

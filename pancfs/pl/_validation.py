@@ -9,10 +9,14 @@ from matplotlib.ticker import MaxNLocator
 from pancfs._utils.errors import InputError, some
 from pancfs._utils.files import PathLike
 from pancfs.pl._cox import draw_forest
-from pancfs.pl._style import GREY, HIGH, LOW, Size, canvas, panels
-from pancfs.pl._validated import Validated, method_label, metric_label
-from pancfs.results.storage import table
-from pancfs.validation.predictions import APPARENT, HELD_OUT, POOLED
+from pancfs.pl._style import GREY, HIGH, LOW, Size, canvas, capital, colour_of, panels
+from pancfs.results.validation import Validation, method_label
+from pancfs.validation.metrics import metric_label, metric_named
+from pancfs.validation.predictions import (
+    APPARENT,
+    HELD_OUT,
+    POOLED,
+)
 
 NULLS = {"random_genes": "Random genes", "permutations": "Shuffled outcomes"}
 
@@ -39,13 +43,18 @@ def validation(
     ax, figsize, save
         The axes to draw on; else the size of a new figure; and a file to save to.
     """
-    validated = Validated(adata, key)
+    validated = Validation.current(adata, key)
     metric = metric or validated.headline
-    choices = [it for it in validated.table["metric"].unique() if it.startswith(("c_index", "uno_c", "auc"))]
+    records = {name: metric_named(name) for name in validated.metrics}
+    choices = [
+        name
+        for name, record in records.items()
+        if record and record.scale == "share" and not record.of_chances
+    ]
     if metric not in choices:
         raise InputError(f"metric must be one of {some(choices, 10)}, not {metric!r}.")
     rows = validated.table[validated.table["metric"] == metric]
-    height = 0.9 + 0.23 * (len(rows) + 1.3 * len(validated.cohorts))
+    height = 1.05 + 0.23 * (len(rows) + 1.3 * len(validated.cohorts))
     with canvas(ax, figsize, save, size=(5.4, height)) as ax:
         labels: dict[float, str] = {}
         y, headings = 0.0, []
@@ -54,8 +63,8 @@ def validation(
             labels[y] = validated.cohort_label(cohort)
             for method in part["method"]:
                 y += 1
-                labels[y], colour = method_label(method), validated.colour(method)
-                found = validated.figure(metric, cohort, method)
+                labels[y], colour = method_label(method), colour_of(method, validated.methods)
+                found = validated.estimate(metric, cohort, method)
                 face, style = ("white", ":") if cohort == APPARENT else (colour, "-")
                 ax.plot([found.low, found.high], [y, y], style, color=colour, linewidth=1.5)
                 ax.plot(found.estimate, y, "o", color=colour, markerfacecolor=face, markersize=5.5)
@@ -69,7 +78,10 @@ def validation(
         ax.tick_params(axis="y", length=0)
         ax.spines["left"].set_visible(False)
         ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-        ax.set(ylim=(y - 0.6, -0.6), xlabel=f"{metric_label(metric)} (95% CI); 0.5 is chance")
+        ax.set(
+            ylim=(y - 0.6, -0.6),
+            xlabel=f"{metric_label(metric)} (95% CI); 0.5 is chance\n{_outcome(validated)}",
+        )
     return ax
 
 
@@ -89,24 +101,24 @@ def forest(
     adata
         Holds the result of ``tl.validate``.
     method
-        A rival, in place of the recipe under test.
+        A comparator, in place of the recipe under test.
     key, ax, figsize, save
         As in :func:`validation`.
     """
-    validated = Validated(adata, key)
+    validated = Validation.current(adata, key)
     validated.require_survival("A hazard ratio")
     method = validated.checked(method)
     has = set(validated.table["cohort"][validated.table["method"] == method])
     cohorts = [
-        it for it in (*validated.left_out, HELD_OUT, *validated.external, POOLED, APPARENT) if it in has
+        name for name in (*validated.left_out, HELD_OUT, *validated.external, POOLED, APPARENT) if name in has
     ]
-    figures = np.array([validated.figure("hazard_ratio", it, method)[:3] for it in cohorts])
-    with canvas(ax, figsize, save, size=(5.4, 1.2 + 0.3 * len(cohorts))) as ax:
-        draw_forest(ax, [validated.cohort_label(it) for it in cohorts], *figures.T)
+    figures = np.array([validated.estimate("hazard_ratio", name, method)[:3] for name in cohorts])
+    with canvas(ax, figsize, save, size=(5.4, 1.4 + 0.3 * len(cohorts))) as ax:
+        draw_forest(ax, [validated.cohort_label(name) for name in cohorts], *figures.T)
         for cohort, label in zip(cohorts, ax.get_yticklabels(), strict=True):
             if cohort == POOLED or (cohort == HELD_OUT and validated.left_out):
                 label.set_fontweight("bold")
-        ax.set_title(f"High against low risk ({method_label(method)})", loc="left")
+        ax.set_title(f"High against low risk ({method_label(method)})\n{_outcome(validated)}", loc="left")
     return ax
 
 
@@ -129,7 +141,8 @@ def size_curve(
     key, ax, figsize, save
         As in :func:`validation`.
     """
-    validated, sizes = Validated(adata, key), table(adata, key, "pf.tl.validate", "sizes")
+    validated = Validation.current(adata, key)
+    sizes = validated.sizes
     if sizes.empty:
         raise InputError(f"There is no size curve for {validated.method}. Validate method='gated' for one.")
     with canvas(ax, figsize, save, size=(4.2, 3.4)) as ax:
@@ -140,7 +153,7 @@ def size_curve(
             ax.axvline(final, color=HIGH, linewidth=1, label=f"Final model ({final})")
             ax.legend(loc="lower left", bbox_to_anchor=(0, 1), borderaxespad=0, fontsize="small")
         ax.set(xscale="log", xlabel="Genes in the model")
-        ax.set_ylabel(f"Held-out {metric_label(validated.headline)} (95% CI)")
+        ax.set_ylabel(f"Held-out {metric_label(validated.headline)} (95% CI)\n{_outcome(validated)}")
         ax.set_xticks(sizes["n_genes"], sizes["n_genes"].astype(str))
         ax.minorticks_off()
     return ax
@@ -158,9 +171,8 @@ def nulls(
     key, figsize, save
         As in :func:`validation`.
     """
-    validated = Validated(adata, key)
-    found = {title: validated.result["nulls"].get(name) for name, title in NULLS.items()}
-    found = {title: null for title, null in found.items() if null is not None}
+    validated = Validation.current(adata, key)
+    found = {title: validated.nulls[name] for name, title in NULLS.items() if name in validated.nulls}
     if not found:
         raise InputError("There is no null to draw. Run pf.tl.validate with n_random or n_permutations.")
     with panels(len(found), figsize, save, each=(3.6, 2.9)) as (figure, axes):
@@ -170,10 +182,17 @@ def nulls(
             ax.legend([ax.axvline(null["observed"], color=LOW, linewidth=2)], [label], loc="upper left")
             ax.margins(y=0.22)
             ax.yaxis.set_major_locator(MaxNLocator(5, integer=True))
-            ax.set(xlabel=f"Held-out {metric_label(validated.headline)}")
+            ax.set(xlabel=f"Held-out {metric_label(validated.headline)}\n{_outcome(validated)}")
             ax.set(ylabel=f"Draws, of {len(null['draws']):,}")
             ax.set_title(f"{title}: p = {null['pvalue']:.2g}", loc="left")
     return figure
+
+
+def _outcome(validated: Validation) -> str:
+    others = [name for name in validated.external if validated.endpoint_in(name) != validated.endpoint]
+    return "; ".join(
+        [capital(validated.endpoint), *(f"{validated.endpoint_in(name)} in {name}" for name in others)]
+    )
 
 
 def _chance(ax: Axes, *, vertical: bool) -> None:

@@ -9,7 +9,7 @@ from pancfs._utils.errors import InputError, some
 from pancfs._utils.files import PathLike
 from pancfs.data.normalization import log_values
 from pancfs.pl._style import GREY, HIGH, LOW, PALETTE, Size, panels
-from pancfs.results.storage import stored, table
+from pancfs.results.kinds import Denoised, Ranking
 from pancfs.wavelets.transform import approximation, filled
 
 
@@ -37,8 +37,8 @@ def wavelet_decomposition(
     figsize, save
         The figure's size in inches, and a file to write it to.
     """
-    params = stored(adata, key, "pf.pp.wavelet_denoise")["params"]
-    errors = table(adata, key, "pf.pp.wavelet_denoise")["distortion"]
+    denoised = Denoised.load(adata, key)
+    params, errors = denoised.params, denoised.table["distortion"]
     wavelet, level = params["wavelet"], int(params["level"])
     sample = adata.obs_names[0] if sample is None else sample
     if sample not in adata.obs_names:
@@ -81,9 +81,13 @@ def basis_comparison(
     figsize, save
         The figure's size in inches, and a file to write it to.
     """
-    made_by = "pf.tl.signature(adata, method='wavelet_cnn', wavelet='scan')"
-    bases, result = table(adata, key, made_by, "bases"), stored(adata, key, made_by)
-    bases = bases.sort_values(["held_out_c", "n_genes"], ascending=[False, True])
+    result = Ranking.current(adata, key).details
+    if "bases" not in result:
+        raise InputError(
+            f"uns[{key!r}] holds no 'bases' table. Run pf.tl.signature with method='wavelet_cnn' and "
+            "wavelet='scan'."
+        )
+    bases = result["bases"].sort_values(["held_out_c", "n_genes"], ascending=[False, True])
     rows, chosen = np.arange(len(bases)), bases.index == result["wavelet"]
 
     with panels(3, figsize, save, each=(2.7, 8.6)) as (figure, (held_out, apparent, size)):

@@ -1,50 +1,61 @@
 from collections.abc import Mapping
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 
 from pancfs._utils.errors import InputError, some
-from pancfs.data.cohort import unpack
-from pancfs.data.flow import Step, record_flow
+from pancfs._utils.options import takes
+from pancfs.data.cohort import Cohort, cohort_of
+from pancfs.data.design import DataOptions, Design
+from pancfs.data.endpoints import UNNAMED, refuse_mixed_endpoints
+from pancfs.data.flow import Step
 from pancfs.data.genes import match_genes
+from pancfs.data.record import Record, note, note_steps
+from pancfs.data.scaling import FEWEST_TO_RESCALE
+from pancfs.data.tissue import EVERY_SAMPLE
 from pancfs.data.units import record_units
+from pancfs.results.base import written_columns
 from pancfs.validation.external import refuse_shared_patients
 
 
+@takes(DataOptions, without=["batch_key"])
 def combine(
     cohorts: Mapping[str, AnnData],
     *,
-    time_key: str = "time",
-    event_key: str = "event",
-    layer: str | None = None,
-    mask_var: str | None = None,
+    mix_endpoints: bool = False,
     key_added: str = "cohort",
+    **options: Unpack[DataOptions],
 ) -> AnnData:
     """Pool cohorts with survival, to train on all of them at once.
 
-    ``tl.select``, ``tl.signature`` and ``tl.validate`` then give each cohort its own scaling and baseline
-    hazard, and validation leaves out one cohort at a time.
+    Every analysis then gives each cohort its own scaling and baseline hazard, and validation leaves out one
+    cohort at a time.
 
     Parameters
     ----------
     cohorts
         Two or more AnnData by name, in any units. They must share no patient.
-    time_key, event_key, layer, mask_var
-        The follow-up's ``obs`` columns, a layer, and a boolean ``var`` column, named alike in each cohort.
+    mix_endpoints
+        Allow cohorts whose endpoints differ. The pooled endpoint is then named after all of them.
+    {DataOptions}
 
     Returns
     -------
     A new AnnData of each cohort's usable patients and the genes that all of them have, as the first spells
     them, on the log2 scale. ``obs[key_added]`` names the cohort, which also goes before each sample's and
-    patient's ID if any repeat. ``uns["pancfs"]`` holds ``batch_key`` and the ``flow``.
+    patient's ID if any repeat. ``time`` (days) and ``event`` hold the follow-up.
+    ``uns["pancfs"]`` holds ``batch_key`` and the ``flow``.
     """
     if not isinstance(cohorts, Mapping) or len(cohorts) < 2:
         raise InputError('Give two or more cohorts by name, as in {"TCGA": one, "ICGC": other}.')
-    parts = {
-        str(name): unpack(it, time_key=time_key, event_key=event_key, layer=layer, mask_var=mask_var)
-        for name, it in cohorts.items()
-    }
+    parts = {str(name): cohort_of(adata, Design.resolve(adata, **options)) for name, adata in cohorts.items()}
+    if small := [f"{name} ({len(part)})" for name, part in parts.items() if len(part) < FEWEST_TO_RESCALE]:
+        raise InputError(f"Scaling by cohort needs {FEWEST_TO_RESCALE} patients in each: {some(small)}.")
+    endpoints = {name: part.design.outcome_name for name, part in parts.items()}
+    if not mix_endpoints:
+        refuse_mixed_endpoints(endpoints)
     refuse_shared_patients(parts)
     genes = next(iter(parts.values())).genes
     columns = np.array([match_genes(genes, part.genes) for part in parts.values()])
@@ -53,15 +64,8 @@ def combine(
         examples = "; ".join(f"{name}: {some(part.genes, 2)}" for name, part in parts.items())
         raise InputError(f"The cohorts share no gene name ({examples}).")
     obs = pd.concat(
-        part.obs.assign(
-            **{
-                "patient": part.patients,
-                time_key: part.survival.time,
-                event_key: part.survival.event * 1,
-                key_added: name,
-            }
-        )
-        for name, part in parts.items()
+        _samples(adata, part, key_added).assign(**{key_added: name})
+        for (name, part), adata in zip(parts.items(), cohorts.values(), strict=True)
     )
     if obs.index.has_duplicates or obs["patient"].duplicated().any():
         obs.index = pd.Index(obs[key_added] + ":" + obs.index)
@@ -69,17 +73,28 @@ def combine(
     for name in obs.select_dtypes(["object", "string"]):
         obs[name] = obs[name].map(str, na_action="ignore").astype("category")
     values = np.vstack([part.columns(at[shared]) for part, at in zip(parts.values(), columns, strict=True)])
-    pooled = AnnData(
-        values, obs=obs, var=pd.DataFrame(index=genes[shared]), uns={"pancfs": {"batch_key": key_added}}
-    )
+    pooled = AnnData(values, obs=obs, var=pd.DataFrame(index=genes[shared]))
+    named = dict.fromkeys(name for name in endpoints.values() if name != UNNAMED)
+    outcome = {"time": "time", "event": "event", "unit": "days", "endpoint": " or ".join(named) or UNNAMED}
+    note(pooled, batch_key=key_added, tissue=EVERY_SAMPLE, outcome=outcome)
     for adata in cohorts.values():  # one simulated cohort makes the result simulated
-        if "simulated" in adata.uns.get("pancfs", {}):
-            pooled.uns["pancfs"]["simulated"] = adata.uns["pancfs"]["simulated"]
+        note(pooled, simulated=Record.of(adata).simulated)
     record_units(pooled, values, "log")
-    left_out = [(name, step) for name, part in parts.items() for step in part.flow if step.axis == "samples"]
+    left_out = [(name, step) for name, part in parts.items() for step in part.steps("samples")]
     remaining = len(obs) + sum(step.dropped for _, step in left_out)
     for name, step in left_out:
         remaining -= step.dropped
-        record_flow(pooled, Step("samples", f"{name}: {step.reason}", step.dropped, remaining))
-    record_flow(pooled, Step("genes", "not in every cohort", int((~shared).sum()), int(shared.sum())))
+        note_steps(pooled, Step("samples", f"{name}: {step.reason}", step.dropped, remaining))
+    note_steps(pooled, Step("genes", "not in every cohort", int((~shared).sum()), int(shared.sum())))
     return pooled
+
+
+def _samples(adata: AnnData, cohort: Cohort, key: str) -> pd.DataFrame:
+    """One cohort's clinical columns, less those of its own results. None is overwritten."""
+    obs = cohort.obs.drop(columns=written_columns(adata, adata.uns), errors="ignore")
+    used = cohort.design.params()
+    replaced = {key, "time", "event"} - {used["time_key"], used["event_key"]}
+    obs = obs.rename(columns={name: f"{name}_original" for name in replaced})
+    return obs.assign(
+        patient=cohort.patients, time=cohort.survival.time, event=cohort.survival.event.astype(int)
+    )

@@ -1,27 +1,34 @@
 from numbers import Real
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 
 from pancfs._utils.errors import InputError
+from pancfs._utils.options import takes
 from pancfs._utils.progress import log
+from pancfs.data.design import DataOptions, Design
 from pancfs.data.eligibility import eligible_samples
-from pancfs.data.flow import Step, flow_table, recorded_flow
+from pancfs.data.flow import Step, flow_table
 from pancfs.data.outcomes import Survival, horizon_labels
-from pancfs.results.storage import store, writable
+from pancfs.data.record import Record
+from pancfs.results.kinds import (
+    Labels,
+)
+from pancfs.results.storage import writable
 
 CLASSES = ("good", "poor")  # in alphabetical order, so that the worse class is the positive one
 
 
+@takes(DataOptions, without=["batch_key", "mask_var"])
 def label_survival(
     adata: AnnData,
     *,
     horizon: float = 365,
-    time_key: str = "time",
-    event_key: str = "event",
     key_added: str = "prognosis",
     copy: bool = False,
+    **options: Unpack[DataOptions],
 ) -> AnnData | None:
     """Label patients by whether they had the event by a horizon, for use as ``groupby``.
 
@@ -31,9 +38,7 @@ def label_survival(
         Samples with follow-up. One tumour sample of each patient is labelled.
     horizon
         In days.
-    time_key, event_key
-        The ``obs`` columns with the days of follow-up and the event status. Point them at another endpoint,
-        such as disease-free survival, to label by that.
+    {DataOptions}
     key_added, copy
         The name of the new column, and whether to write to a copy and return that.
 
@@ -50,9 +55,8 @@ def label_survival(
     adata = writable(adata, copy=copy)
     if not isinstance(horizon, Real) or not 0 < horizon < np.inf:
         raise InputError(f"horizon must be a number of days above 0, not {horizon!r}.")
-    if key_added in (time_key, event_key):
-        raise InputError(f"key_added={key_added!r} would overwrite the follow-up. Choose another name.")
-    rows, _, outcome, steps = eligible_samples(adata.obs, time_key=time_key, event_key=event_key)
+    design = Design.resolve(adata, **options)
+    rows, _, outcome, steps = eligible_samples(adata, design)
     assert isinstance(outcome, Survival)
     labels = horizon_labels(outcome, horizon)
     censored, good, poor = np.bincount(labels + 1, minlength=3).tolist()
@@ -69,12 +73,10 @@ def label_survival(
         steps.append(Step("samples", f"censored before day {horizon:g}", censored, good + poor))
     codes = np.full(adata.n_obs, -1)
     codes[rows] = labels
-    adata.obs[key_added] = pd.Categorical.from_codes(codes, CLASSES)
-    store(
-        adata,
-        key_added,
-        params={"horizon": horizon, "time_key": time_key, "event_key": event_key},
+    Labels(
+        params={"horizon": horizon},
+        design=design,
         counts={"good": good, "poor": poor, "censored": censored},
-        flow=flow_table([*recorded_flow(adata), *steps]),
-    )
+        flow=flow_table([*Record.of(adata).steps, *steps]),
+    ).store(adata, key_added, {f"obs/{key_added}": pd.Categorical.from_codes(codes, CLASSES)})
     return adata if copy else None

@@ -1,9 +1,10 @@
-from typing import Any
-
+import numpy as np
 from anndata import AnnData
 
+from pancfs._utils.errors import InputError
 from pancfs._utils.progress import log
-from pancfs.data.normalization import dense, log_values, matrix_of
+from pancfs.data.normalization import dense, log_base, log_values, matrix_of
+from pancfs.data.record import note
 from pancfs.data.units import DESCRIPTIONS, Units, record_units, units_of
 from pancfs.results.storage import writable
 
@@ -48,9 +49,19 @@ def normalize(
         adata._init_as_actual(adata.to_memory())
     raw = dense(adata, layer)
     found = units or units_of(adata, raw, layer)
-    record_units(adata, raw, found)
+    if (
+        found == "counts"
+        and "counts" in adata.layers
+        and not np.array_equal(dense(adata, "counts"), raw, equal_nan=True)
+    ):
+        raise InputError(
+            "The counts would be kept in layers['counts'], which holds other values. Rename that layer, or "
+            "pass layer='counts' to normalise it."
+        )
+    if found != "log" or log_base(adata, raw, layer) == 2:  # what is noted as log is taken as log2
+        record_units(adata, raw, found)
     values, normalization = log_values(adata, layer)
-    if found == "counts" and layer != "counts":
+    if found == "counts" and "counts" not in adata.layers:
         adata.layers["counts"] = matrix_of(adata, layer)
     if found in ("counts", "linear") or (found == "log" and "log1p" in adata.uns):
         adata.uns["log1p"] = {"base": 2}
@@ -60,8 +71,8 @@ def normalize(
         shared = values is raw and (layer is not None or adata.X is None)
         adata.X = None  # or anndata may write into the old array, which the counts layer shares
         adata.X = values.copy() if shared else values
-    record: dict[str, Any] = {"units": normalization.units}
+    record: dict[str, object] = {"units": normalization.units}
     if normalization.library is not None:
         record["library"] = normalization.library.to_frame("share")
-    adata.uns["pancfs"] = {**adata.uns.get("pancfs", {}), "normalization": record}
+    note(adata, normalization=record)
     return adata if copy else None

@@ -1,13 +1,12 @@
-from typing import Any
-
 import numpy as np
 from anndata import AnnData
 
 from pancfs._utils.errors import InputError
 from pancfs._utils.seeds import Rng, resolve_seed
-from pancfs.data.cohort import gene_mask
+from pancfs.data.design import Mask, gene_mask
 from pancfs.data.normalization import log_values
-from pancfs.results.storage import store, writable
+from pancfs.results.kinds import Denoised
+from pancfs.results.storage import writable
 from pancfs.wavelets.bases import check_basis
 from pancfs.wavelets.order import GeneOrder, arrange, order_from_var
 from pancfs.wavelets.transform import approximation, check_level, distortion, filled
@@ -22,7 +21,7 @@ def wavelet_denoise(
     level: int = 2,
     gene_order: GeneOrder = "name",
     layer: str | None = None,
-    mask_var: Any = None,
+    mask_var: Mask | None = None,
     rng: Rng = 0,
     key_added: str = "wavelet",
     copy: bool = False,
@@ -82,13 +81,9 @@ def wavelet_denoise(
     signal = filled(values.take(order, axis=1))
     smooth = approximation(signal, wavelet, level).take(position, axis=1)
     smooth[np.isnan(values) | (position < 0)] = np.nan
-    adata.layers[key_added] = smooth
-    adata.var[f"{key_added}_position"] = position
     named = gene_order if isinstance(gene_order, str) else "given"
-    store(
-        adata,
-        key_added,
+    Denoised(
         params={"wavelet": wavelet, "level": level, "gene_order": named, "layer": layer, "seed": seed},
         table=distortion(signal, wavelet, range(1, max(level, LEVELS_SHOWN) + 1)),
-    )
+    ).store(adata, key_added, {f"layers/{key_added}": smooth, f"var/{key_added}_position": position})
     return adata if copy else None

@@ -20,10 +20,10 @@ from pancfs._utils.files import PathLike
 from pancfs._utils.keywords import Keywords
 from pancfs._utils.lifetime import end_workers
 from pancfs._utils.progress import log
+from pancfs.data.follow_up import Request, find_endpoint
 from pancfs.data.normalization import dense
 from pancfs.r.process import stop
 from pancfs.r.values import Node, decode, encode, lent_matrices
-from pancfs.results.storage import stored
 
 
 def call(name: str, arguments: Node) -> dict[str, object]:
@@ -67,6 +67,10 @@ def r_read(
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", ".* names are not unique")  # pf.read deals with them
             expression = AnnData(expression.to_numpy(np.float32).T, obs=samples, var=genes)
+    if options.pop("times_from_r", False) and isinstance(clinical, pd.DataFrame):
+        request = Request("time", options["time"], options["event"], options.get("time_unit"), in_memory=True)
+        if endpoint := find_endpoint(clinical, request):
+            options["time_unit"] = endpoint.unit
     adata = pf.read(expression, clinical, **options)
     rows = expression.index if isinstance(expression, pd.DataFrame) else None
     if isinstance(rows, pd.RangeIndex) and adata.var_names.isin(rows.astype(str)).all():
@@ -93,7 +97,9 @@ def r_analyse(name: str, adata: AnnData, options: Keywords) -> dict[str, object]
 
 def r_result(adata: AnnData, key: str) -> dict[str, object]:
     """A stored result, with its signature if it has one. One with no table gets its columns of ``obs``."""
-    parts = dict(stored(adata, key, "the analysis that makes it"))
+    if key not in adata.uns:
+        raise InputError(f"There is no result under uns[{key!r}]. Run the analysis that makes it first.")
+    parts = {name: part for name, part in adata.uns[key].items() if name != "record"}
     if "json" in parts:
         parts |= r_signature(parts.pop("json"))
         parts["ranking"] = adata.uns[parts["params"]["ranking_key"]]["table"]

@@ -11,6 +11,7 @@ from pancfs._utils.files import PathLike, atomic_file
 from pancfs.reporting import cohort, evidence, genes, methods, omics, opening, scans
 from pancfs.reporting.blocks import Section
 from pancfs.reporting.results import Results
+from pancfs.results.base import already_checked
 
 SECTIONS = {
     "The signature": genes.signature,
@@ -45,8 +46,8 @@ def report(
 ) -> Path:
     """Write one self-contained HTML page on the results that are stored under their default keys.
 
-    It opens with a verdict that rests on held-out and external figures alone. Nothing is refitted, so it
-    needs neither TensorFlow nor R.
+    It opens with a verdict that rests on held-out and external estimates alone. Nothing is refitted, so it
+    needs neither TensorFlow nor R. A result whose data have since changed is left out, and named.
 
     Parameters
     ----------
@@ -66,7 +67,8 @@ def report(
     """
     results = Results(adata, {} if external is None else external)
     with atomic_file(path, overwrite=overwrite) as draft:
-        sections = [Section(name, list(blocks(results))) for name, blocks in SECTIONS.items()]
+        with already_checked():
+            sections = [Section(name, list(blocks(results))) for name, blocks in SECTIONS.items()]
         templates = Environment(
             loader=PackageLoader(__name__),
             autoescape=True,
@@ -78,6 +80,7 @@ def report(
             title=title or opening.title(results),
             facts=opening.facts(results),
             simulated=results.simulated,
+            stale=results.stale,
             alarms=cohort.alarms(results),
             verdict=opening.verdict(results),
             sections=[section for section in sections if section.blocks],

@@ -2,24 +2,26 @@
 
 from collections.abc import Iterator
 
-from pancfs.pl._validated import Interval, Validated, method_label, metric_label
 from pancfs.reporting.blocks import Answer, Tone
 from pancfs.reporting.wording import count, sentence
-from pancfs.validation.predictions import HELD_OUT, POOLED
+from pancfs.results.validation import Interval, Validation, method_label
+from pancfs.signature.methods import DEFAULT_BASELINE
+from pancfs.validation.metrics import metric_label
+from pancfs.validation.predictions import CLINICAL, COMBINED, HELD_OUT, POOLED
 
 CHANCE = 0.5
 _WORDS = {"yes": "Yes", "unclear": "Not shown", "no": "No", "untested": "Can't tell"}
 
 
-def against(figure: Interval, level: float) -> Tone:
-    if figure.low > level:
+def against(estimate: Interval, level: float) -> Tone:
+    if estimate.low > level:
         return "yes"
-    if figure.high < level:
+    if estimate.high < level:
         return "no"
-    return "unclear" if figure.low <= figure.high else "untested"
+    return "unclear" if estimate.low <= estimate.high else "untested"
 
 
-def answers(validated: Validated) -> Iterator[Answer]:
+def answers(validated: Validation) -> Iterator[Answer]:
     yield _chance(validated, HELD_OUT, "Better than chance in held-out patients?")
     for name in validated.left_out:
         yield _chance(validated, name, f"Does it hold in {name}, when trained without it?")
@@ -28,48 +30,52 @@ def answers(validated: Validated) -> Iterator[Answer]:
     if POOLED in validated.cohorts:
         yield _chance(validated, POOLED, "In the external cohorts together?")
     skipped = dict(zip(validated.skipped["method"], validated.skipped["reason"], strict=True))
-    if "lasso" not in (*validated.methods, *skipped):
-        skipped["lasso"] = "it was not among the baselines that were asked for"
-    for rival in validated.methods[1:]:
-        if rival not in ("clinical", "combined"):
-            yield _rival(validated, rival)
+    if DEFAULT_BASELINE not in (*validated.methods, *skipped):
+        skipped[DEFAULT_BASELINE] = "it was not among the baselines that were asked for"
+    for rival in validated.gene_comparators:
+        yield _rival(validated, rival)
     for rival, reason in skipped.items():
         if rival != validated.method:
             name = method_label(rival)
             yield Answer(f"Better than {name}?", "untested", "Not tested", f"{name} was not run: {reason}.")
     if validated.survival:
         yield _clinical(validated)
+    yield from _batches(validated)
 
 
-def better_rivals(validated: Validated) -> Iterator[str]:
+def better_rivals(validated: Validation) -> Iterator[str]:
     """The rivals that clearly beat the recipe, held-out or in an external cohort."""
     for rival in validated.methods[1:]:
-        gaps = (validated.difference(validated.method, rival, it) for it in (HELD_OUT, *validated.external))
+        gaps = (
+            validated.difference(validated.method, rival, each) for each in (HELD_OUT, *validated.external)
+        )
         if any(against(gap, 0) == "no" for gap in gaps):
-            yield "the clinical data alone" if rival == "clinical" else method_label(rival)
+            yield "the clinical data alone" if rival == CLINICAL else method_label(rival)
 
 
-def _chance(validated: Validated, cohort: str, question: str) -> Answer:
-    figure = validated.figure(validated.headline, cohort)
-    tone = against(figure, CHANCE)
+def _chance(validated: Validation, cohort: str, question: str) -> Answer:
+    estimate = validated.estimate(validated.headline, cohort)
+    tone = against(estimate, CHANCE)
     reading = {
         "yes": "All of that range beats chance (0.5).",
         "unclear": "That range includes chance (0.5).",
         "no": "All of that range is worse than chance (0.5).",
-        "untested": sentence(figure.note or "too few patients can be compared"),
+        "untested": sentence(estimate.note or "too few patients can be compared"),
     }[tone]
-    shown = format(figure, _precision(figure, CHANCE))
-    return Answer(
-        question, tone, _WORDS[tone], f"{metric_label(validated.headline)} {shown}. " * figure.known + reading
-    )
+    shown = format(estimate, _precision(estimate, CHANCE))
+    if estimate.known:
+        reading = f"{metric_label(validated.headline)} {shown}. {reading}"
+    if cohort not in (*validated.external, POOLED) and tone == "yes" and validated.params.get("preselected"):
+        return Answer(question, "untested", _WORDS["untested"], f"{reading} But the genes look pre-selected.")
+    return Answer(question, tone, _WORDS[tone], reading)
 
 
-def _rival(validated: Validated, rival: str) -> Answer:
+def _rival(validated: Validation, rival: str) -> Answer:
     name = method_label(rival)
-    cohorts = {"held-out": HELD_OUT} | {f"in {it}": it for it in validated.external}
-    gaps = {label: validated.difference(validated.method, rival, it) for label, it in cohorts.items()}
+    cohorts = {"held-out": HELD_OUT} | {f"in {each}": each for each in validated.external}
+    gaps = {label: validated.difference(validated.method, rival, each) for label, each in cohorts.items()}
     tones = {label: against(gap, 0) for label, gap in gaps.items()}
-    wins, losses = ([label for label in tones if tones[label] == it] for it in ("yes", "no"))
+    wins, losses = ([label for label in tones if tones[label] == side] for side in ("yes", "no"))
     tone: Tone = "unclear"
     if wins and losses:
         answer = "Mixed"
@@ -89,32 +95,51 @@ def _rival(validated: Validated, rival: str) -> Answer:
     return Answer(f"Better than {name}?", tone, answer, detail + _no_genes(validated, rival))
 
 
-def _no_genes(validated: Validated, rival: str) -> str:
+def _no_genes(validated: Validation, rival: str) -> str:
     empty = validated.n_folds - validated.chosen["fold"][validated.chosen["method"] == rival].nunique()
-    places = [f"in {empty} of {count(validated.n_folds, 'fold')}"] * bool(empty)
-    places += ["on all the patients"] * (not validated.final_genes(rival))
+    places = []
+    if empty:
+        places.append(f"in {empty} of {count(validated.n_folds, 'fold')}")
+    if not validated.final_genes(rival):
+        places.append("on all the patients")
     text = f" {method_label(rival)} chose no gene {' and '.join(places)}; such a model scores as chance."
     return text if places else ""
 
 
-def _clinical(validated: Validated) -> Answer:
+def _clinical(validated: Validation) -> Answer:
     covariates = ", ".join(validated.params["covariates"])
     if not covariates:
         return Answer("Does it add to clinical data?", "untested", "Not tested", "No covariates were given.")
-    gap = validated.difference("combined", "clinical")
+    gap = validated.difference(COMBINED, CLINICAL)
     tone = against(gap, 0)
-    alone, both = (validated.figure("c_index", method=it).estimate for it in ("clinical", "combined"))
+    alone, both = (validated.estimate("c_index", method=each).estimate for each in (CLINICAL, COMBINED))
     detail = f"Held-out C is {alone:.2f} with those alone and {both:.2f} with the genes too: {_gap(gap)}."
-    if against(validated.difference(validated.method, "clinical"), 0) == "no":
+    if against(validated.difference(validated.method, CLINICAL), 0) == "no":
         detail += " The clinical data alone predict better than the genes alone."
     answer = "No, the genes make it worse" if tone == "no" else _WORDS[tone]
     return Answer(f"Does it add to the clinical data ({covariates})?", tone, answer, detail)
+
+
+def _batches(validated: Validation) -> Iterator[Answer]:
+    for batch in validated.batches.itertuples():
+        inside = Interval(batch.estimate, batch.low, batch.high)
+        tone = against(inside, CHANCE)
+        detail = (
+            f"Its {batch.levels} levels differ in both the score and survival. Among patients of the same "
+            f"level, held-out C is {inside}. To allow for it, run again with batch_key= (--batch)."
+        )
+        yield Answer(f"Does it hold inside each level of {batch.column}?", tone, _WORDS[tone], detail)
+
+
+def doubtful_batches(validated: Validation) -> list[str]:
+    """The batches or centres inside which the score is not shown to work."""
+    return [batch.column for batch in validated.batches.itertuples() if not batch.low > CHANCE]
 
 
 def _gap(gap: Interval) -> str:
     return format(gap, f"+{_precision(gap, 0)}")
 
 
-def _precision(figure: Interval, level: float) -> str:
+def _precision(estimate: Interval, level: float) -> str:
     """A third decimal where two would hide which side of ``level`` an end lies on."""
-    return ".3f" if any(0 < abs(end - level) < 0.005 for end in (figure.low, figure.high)) else ".2f"
+    return ".3f" if any(0 < abs(end - level) < 0.005 for end in (estimate.low, estimate.high)) else ".2f"

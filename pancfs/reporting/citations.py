@@ -1,19 +1,13 @@
-"""What to cite for each method or R package that a study used."""
+"""What to cite for each method, metric or R package that a study used."""
 
-_MORI = "Mori et al. (2021). Scientific Reports 11:16521. doi:10.1038/s41598-021-95969-6"
-_TANG = "Tang et al. (2021). BioMed Research International 2021:7865856. doi:10.1155/2021/7865856"
+from pancfs.reporting.omics import dmp_params
+from pancfs.reporting.results import Results
+from pancfs.signature.methods import METHODS, MORI, TANG
+from pancfs.validation.metrics import metric_named
 
-CITATIONS = {
-    "selection_layer": f"The selection layer: {_MORI}",
-    "mori2021": f"The gene list mori2021: {_MORI}",
-    "wavelet_cnn": f"The wavelet CNN: {_TANG}",
-    "tang2021": f"The gene list tang2021: {_TANG}",
-    "swt_cnn": "SWT-CNN: Zhao et al. (2020). BMC Bioinformatics 21:195.",
-    "lasso": "glmnet: Friedman J, Hastie T, Tibshirani R (2010). Regularization paths for generalized linear "
-    "models via coordinate descent. Journal of Statistical Software 33(1):1–22. doi:10.18637/jss.v033.i01",
-    "lasso_cox": "glmnet for survival: Simon N, Friedman J, Hastie T, Tibshirani R (2011). Regularization "
-    "paths for Cox's proportional hazards model via coordinate descent. Journal of Statistical Software "
-    "39(5):1–13. doi:10.18637/jss.v039.i05",
+_OTHERS = {
+    "mori2021": f"The gene list mori2021: {MORI}",
+    "tang2021": f"The gene list tang2021: {TANG}",
     "survival": "survival: Therneau TM, Grambsch PM (2000). Modeling Survival Data: Extending the Cox Model. "
     "Springer, New York.",
     "edgeR": "edgeR: Robinson MD, McCarthy DJ, Smyth GK (2010). edgeR: a Bioconductor package for "
@@ -24,3 +18,21 @@ CITATIONS = {
     "43(7):e47. doi:10.1093/nar/gkv007",
     "ChAMP": 'ChAMP: the papers that citation("ChAMP") lists in R.',
 }
+
+
+def citations(results: Results) -> list[str]:
+    used = [result.params["method"] for result in (results.fitted, results.ranking) if result]
+    cited: list[str] = []
+    if results.validation:
+        used += results.validation.methods
+        cited += [metric.citation for metric in map(metric_named, results.validation.metrics) if metric]
+    for method in (METHODS[name] for name in used if name in METHODS):
+        cited += method.citations if results.groupby else method.citations + method.survival_citations
+    if results.cox:
+        used.append("survival")
+    if results.deg:
+        used.append("edgeR")
+    if params := dmp_params(results):
+        used += [params["engine"], "limma"]
+    cited += [text for name, text in _OTHERS.items() if name in used]
+    return list(dict.fromkeys(filter(None, cited)))

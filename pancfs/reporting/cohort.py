@@ -9,6 +9,7 @@ from pancfs.reporting.blocks import Blocks, Flow, Table, Text
 from pancfs.reporting.drawing import draw, plots
 from pancfs.reporting.results import Results
 from pancfs.reporting.wording import count, p_value
+from pancfs.results.kinds import TableOne
 from pancfs.validation.predictions import HELD_OUT
 
 _LEVELS = {"warning": "Warning", "note": "Note", "ok": "Passed"}
@@ -16,38 +17,40 @@ _LEVELS = {"warning": "Warning", "note": "Note", "ok": "Passed"}
 
 def alarms(results: Results) -> list[str] | None:
     """The cohort check's warnings, or None if it was not run."""
-    if not results.has("cohort_check"):
+    if not results.cohort_check:
         return None
-    findings = results.table("cohort_check")
+    findings = results.cohort_check.table
     return list(findings["message"][findings["level"] == "warning"])
 
 
 def patients(results: Results) -> Blocks:
     if lanes := list(_lanes(results)):
         yield Flow(lanes)
-    if results.has("cohort_check"):
-        yield from _check(results)
-    if results.has("table_one"):
-        yield from _table_one(results)
+    if results.cohort_check:
+        yield from _check(results, results.cohort_check.table)
+    if results.table_one:
+        yield from _table_one(results.table_one)
 
 
 def _lanes(results: Results) -> Iterator[tuple[str, str, list[tuple[str, str]], str]]:
     if results.subject is None:
         return
     adata, validated = results.adata, results.validation
-    flow = results.table(results.subject, "flow")
-    if results.subject == "validation":
+    flow = results.subject.flow
+    if "cohort" in flow:
         flow = flow[flow["cohort"] == HELD_OUT]
     if results.signature:
         used, note = results.signature.patients, f", {count(results.signature.events, 'event')}"
     else:
         used, note = _last(flow, "samples", adata.n_obs), ""
     yield _lane("Samples", flow, "samples", used, "sample" if results.groupby else "patient", note)
-    genes = len(results.ranking) if results.ranking is not None and results.own_ranking else adata.n_vars
+    genes = (
+        len(results.ranking.table) if results.ranking is not None and results.own_ranking else adata.n_vars
+    )
     yield _lane("Genes", flow, "genes", _last(flow, "genes", genes), "gene", " to choose from")
     for name in validated.external if validated else ():
         assert validated is not None
-        rows, flows = validated.rows(name), results.table("validation", "flow")
+        rows, flows = validated.rows(name), validated.flow
         note = f", {count(rows['event'].sum(), 'event')}"
         yield _lane(
             f"{name} (external)", flows[flows["cohort"] == name], "samples", len(rows), "patient", note
@@ -74,8 +77,7 @@ def _lane(
     return name, count(start, axis.removesuffix("s")), losses, count(left, noun) + note
 
 
-def _check(results: Results) -> Blocks:
-    findings = results.table("cohort_check")
+def _check(results: Results, findings: pd.DataFrame) -> Blocks:
     yield Text("Cohort check", "heading")
     rows = [[_LEVELS[row.level], row.message] for row in findings.itertuples()]
     yield Table(["Result", "Finding"], rows, "The check removes nothing: that is your decision.", prose=[1])
@@ -86,14 +88,13 @@ def _check(results: Results) -> Blocks:
         yield from plots([draw(pl.cohort_check, results.adata, alt)])
 
 
-def _table_one(results: Results) -> Blocks:
-    table = results.table("table_one")
-    yield Text(f"Patients by {results.params_of('table_one')['groupby']}", "heading")
-    rows = [
-        [variable * first, level, *cells, p_value(p) * first, test * first]
-        for (variable, level, *cells, p, test), first in zip(
-            table.to_numpy(), (~table["variable"].duplicated()).tolist(), strict=True
-        )
-    ]
+def _table_one(result: TableOne) -> Blocks:
+    table = result.table
+    yield Text(f"Patients by {result.params['groupby']}", "heading")
+    rows = []
+    for (variable, level, *cells, p, test), again in zip(
+        table.to_numpy(), table["variable"].duplicated(), strict=True
+    ):
+        rows.append(["", level, *cells, "", ""] if again else [variable, level, *cells, p_value(p), test])
     caption = "The p-values are not adjusted for the number of variables."
     yield Table(["Variable", "", *table.columns[2:-2], "p", "Test"], rows, caption, prose=[1])

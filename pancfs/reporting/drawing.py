@@ -4,17 +4,19 @@ import base64
 import io
 import warnings
 from collections.abc import Callable, Iterable
-from typing import Any
 
 import matplotlib.pyplot as plt
+import numpy as np
 from anndata import AnnData
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from pancfs._utils.errors import InputError
 from pancfs.reporting.blocks import Blocks, Image, Plots, Text
 
 PIXELS_PER_INCH = 92
 MOST_VECTOR_POINTS = 4000  # past this a PNG is smaller, and stays so however large the cohort
-_SVG: Any = {
+_SVG = {
     "font.sans-serif": ["DejaVu Sans", "Helvetica Neue", "Segoe UI", "Arial"],
     "svg.fonttype": "none",
     "svg.hashsalt": "pancfs",
@@ -22,16 +24,18 @@ _SVG: Any = {
 }
 
 
-def draw(plot: Callable[..., Any], adata: AnnData, alt: str, **options: Any) -> Image | Text:
+def draw(plot: Callable[..., Axes | Figure], adata: AnnData, alt: str, **options: object) -> Image | Text:
     """A ``pl`` function's figure, whatever the user's own style; or its reason for having none."""
     before, file = set(plt.get_fignums()), io.BytesIO()
     with plt.ioff(), plt.style.context(["default", _SVG]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")  # the browser's fonts draw the text
         try:
-            figure = plot(adata, **options).figure
-            points = sum(len(line.get_xydata()) for ax in figure.axes for line in ax.lines)
+            figure = plot(adata, **options).get_figure(root=True)
+            assert isinstance(figure, Figure)
+            points = sum(np.size(line.get_xdata()) for ax in figure.axes for line in ax.lines)
             kind = "png" if points > MOST_VECTOR_POINTS else "svg+xml"
-            figure.get_layout_engine().execute(figure)
+            if engine := figure.get_layout_engine():
+                engine.execute(figure)
             figure.set_layout_engine(None)  # or saving would draw it twice
             figure.savefig(file, format=kind[:3], dpi=150, metadata={"Date": None})
         except InputError as error:
@@ -45,6 +49,6 @@ def draw(plot: Callable[..., Any], adata: AnnData, alt: str, **options: Any) -> 
 
 def plots(drawn: Iterable[Image | Text], caption: str = "") -> Blocks:
     drawn = list(drawn)
-    if images := [it for it in drawn if isinstance(it, Image)]:
+    if images := [each for each in drawn if isinstance(each, Image)]:
         yield Plots(images, caption)
-    yield from (it for it in drawn if isinstance(it, Text))
+    yield from (each for each in drawn if isinstance(each, Text))

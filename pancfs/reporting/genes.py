@@ -3,37 +3,37 @@
 import pandas as pd
 
 from pancfs import pl
-from pancfs.pl._validated import Interval, method_label
+from pancfs.data.cohort import NO_CANDIDATES
 from pancfs.reporting.blocks import Blocks, Formula, Image, Table, Text
 from pancfs.reporting.drawing import draw, plots
 from pancfs.reporting.results import Results
 from pancfs.reporting.wording import count, number, p_value
+from pancfs.results.validation import Interval, method_label
 from pancfs.signature.model import SCALES
-from pancfs.validation.external import NOT_MEASURED
 
 TOP, MOST_DRAWN = 20, 40
 _STAND_INS = 3
 
 
 def signature(results: Results) -> Blocks:
-    fitted = results.signature
-    if fitted is None:
+    if results.fitted is None:
         return
+    fitted = results.fitted.signature
     if not fitted.genes:
         yield Text(f"{method_label(fitted.method)} chose no gene, so there is no formula.")
         return
     if not fitted.usable:
         yield Text("This formula carries no usable signal. It is shown for the record only.", "warning")
-    terms = [f"{number(it, '+.4g')} × {gene}" for gene, it in fitted.coefficients.items()]
-    yield Formula([terms[0].removeprefix("+"), *(f"{it[0]} {it[1:]}" for it in terms[1:])])
-    pooled = ", after the pooled cohorts were put on one scale" * fitted.normalization.pooled
+    terms = [f"{number(weight, '+.4g')} × {gene}" for gene, weight in fitted.coefficients.items()]
+    yield Formula([terms[0].removeprefix("+"), *(f"{term[0]} {term[1:]}" for term in terms[1:])])
+    pooled = ", after the pooled cohorts were put on one scale" if fitted.normalization.pooled else ""
     yield Text(
         f"Each gene's name stands for its expression on the {SCALES[fitted.normalization.units]} scale"
         f"{pooled}. A risk above {number(fitted.cutoff, '.4g')}, the training patients' median, is high. "
         "The coefficients are rounded here: score patients with the signature's file."
     )
-    flow = results.table("signature", "flow")
-    for step in flow[flow["reason"] == NOT_MEASURED].itertuples():
+    flow = results.fitted.flow
+    for step in flow[flow["reason"] == NO_CANDIDATES["measurable"]].itertuples():
         yield Text(
             f"The signature keeps to genes that the external cohorts measure, which cost {step.dropped:,} of "
             f"{count(step.dropped + step.remaining, 'gene')}."
@@ -42,17 +42,17 @@ def signature(results: Results) -> Blocks:
 
 
 def _signature_table(results: Results) -> Table:
-    assert results.signature is not None
+    assert results.signature is not None and results.fitted is not None
     weights = results.signature.coefficients
     columns = {
         "Gene": list(weights.index),
-        "Higher means": ["worse survival" if it > 0 else "better survival" for it in weights],
-        "Weight per SD": [number(it, "+.3f") for it in weights * results.signature.model.sd],
+        "Higher means": ["worse survival" if weight > 0 else "better survival" for weight in weights],
+        "Weight per SD": [number(weight, "+.3f") for weight in weights * results.signature.model.sd],
         **_support(results, weights.index, ranked=results.own_ranking),
     }
-    others = results.table("signature", "stand_ins").groupby("gene").head(_STAND_INS)
+    others = results.fitted.stand_ins.groupby("gene").head(_STAND_INS)
     columns["Stand-ins (correlation)"] = [
-        ", ".join(f"{it.stand_in} ({number(it.correlation)})" for it in own.itertuples()) or "none"
+        ", ".join(f"{row.stand_in} ({number(row.correlation)})" for row in own.itertuples()) or "none"
         for own in (others[others["gene"] == gene] for gene in weights.index)
     ]
     caption = (
@@ -67,13 +67,13 @@ def _support(results: Results, genes: pd.Index, *, ranked: bool, validated: bool
     columns = {}
     if results.validation and validated:
         counts = results.validation.frequency().reindex(genes, fill_value=0)
-        columns["Folds"] = [f"{it} of {results.validation.n_folds}" for it in counts]
+        columns["Folds"] = [f"{folds} of {results.validation.n_folds}" for folds in counts]
     if ranked and results.ranking is not None:
-        rows = results.ranking.loc[genes]
+        rows = results.ranking.table.loc[genes]
         if "frequency" in rows:
-            columns["Resamples"] = [f"{it:.0%}" for it in rows["frequency"]]
+            columns["Resamples"] = [f"{share:.0%}" for share in rows["frequency"]]
         if "qvalue" in rows:
-            columns["q-value"] = [p_value(it) for it in rows["qvalue"]]
+            columns["q-value"] = [p_value(q) for q in rows["qvalue"]]
     return columns
 
 
@@ -90,25 +90,27 @@ def selection(results: Results) -> Blocks:
     """A ranking that is not the signature's own."""
     if results.ranking is None or results.own_ranking:
         return
-    best, result = results.ranking.head(TOP), results.adata.uns["ranking"]
+    best, result = results.ranking.table.head(TOP), results.ranking
     if results.signature:
         yield Text("This ranking comes from another run than the signature.", "note")
-    if "classes" in result:
-        heading, up, down = f"In “{result['classes'][1]}”", "higher", "lower"
+    if result.classes is not None:
+        heading, up, down = f"In “{result.classes[1]}”", "higher", "lower"
     else:
         heading, up, down = "Higher means", "worse survival", "better survival"
     columns = {
         "Gene": list(best.index),
-        "Rank": [str(it) for it in best["rank"]],
-        heading: [up if it > 0 else down for it in best["direction"]],
-        "Score, apparent": [number(it, "#.3g").removesuffix(".") for it in best["score"]],
+        "Rank": [str(rank) for rank in best["rank"]],
+        heading: [up if direction > 0 else down for direction in best["direction"]],
+        "Score, apparent": [number(score, "#.3g").removesuffix(".") for score in best["score"]],
         **{
-            f"Trials in the {name.replace('_', ' ')}": [f"{it:,} of {result['trials']:,}" for it in counts]
+            f"Trials in the {name.replace('_', ' ')}": [
+                f"{hits:,} of {result.details['trials']:,}" for hits in counts
+            ]
             for name, counts in best.filter(regex=r"^top_\d+$").items()
         },
-        **_support(results, best.index, ranked=True, validated=results.subject == "ranking"),
+        **_support(results, best.index, ranked=True, validated=results.is_of_ranking),
     }
-    caption = f"The top {len(best)} of {count(len(results.ranking), 'gene')}. {_explained(columns)}"
+    caption = f"The top {len(best)} of {count(len(result.table), 'gene')}. {_explained(columns)}"
     yield Table(list(columns), list(zip(*columns.values(), strict=True)), caption)
     yield from _top_counts(results) if _counted(results) else plots([_ranking(results)])
 
@@ -131,26 +133,32 @@ def one_by_one(results: Results) -> Blocks:
 
 
 def cox(results: Results) -> Blocks:
-    if not results.has("cox"):
+    if not results.cox:
         return
-    table = results.table("cox")
-    apparent = bool(table["apparent"].any())
-    caveat = " These patients chose the genes, so the ratios and p-values are apparent: far too strong."
-    yield Text(f"A gene's hazard ratio is per standard deviation of its expression.{caveat * apparent}")
+    table, mark = results.cox.table, ""
+    text = (
+        f"The endpoint is {results.cox.endpoint}. A gene's hazard ratio is per standard deviation of its "
+        "expression."
+    )
+    if table["apparent"].any():
+        mark = ", apparent"
+        text += " These patients chose the genes, so the ratios and p-values are apparent: far too strong."
+    if len(merged := results.cox.params.get("merged_levels", ())):
+        text += f" Levels with under 5 patients were merged ({'; '.join(merged)})."
+    yield Text(text)
     rows = []
     for model, part in table.groupby("model", sort=False):
-        rows.append([model.capitalize() + ", apparent" * apparent])
-        for it in part.head(MOST_DRAWN).itertuples():
-            ratio = Interval(it.hazard_ratio, it.low, it.high)
-            figures = [p_value(it.pvalue), p_value(it.ph_pvalue), f"{it.n:,} / {it.events:,}"]
-            rows.append([it.term, f"{ratio}" if ratio.known else "not estimable", *figures, it.flag])
+        rows.append([model.capitalize() + mark])
+        for row in part.head(MOST_DRAWN).itertuples():
+            ratio = Interval(row.hazard_ratio, row.low, row.high)
+            tests = [p_value(row.pvalue), p_value(row.ph_pvalue), f"{row.n:,} / {row.events:,}"]
+            rows.append([row.term, f"{ratio}" if ratio.known else "not estimable", *tests, row.flag])
         if len(part) > MOST_DRAWN:
             rows.append([f"… and {len(part) - MOST_DRAWN:,} more terms, in pf.get.cox"])
     columns = ["Term", "Hazard ratio (95% CI)", "p", "PH p", "Patients / events", ""]
     yield Table(columns, rows, "A small PH p says that the hazard ratio changes over time.", prose=[5])
     if 0 < (table["model"] == "multivariable").sum() <= MOST_DRAWN:
-        alt = "Forest plot of the multivariable Cox model" + ", apparent" * apparent
-        yield from plots([draw(pl.cox, results.adata, alt)])
+        yield from plots([draw(pl.cox, results.adata, f"Forest plot of the multivariable Cox model{mark}")])
 
 
 def _ranking(results: Results) -> Image | Text:
@@ -158,7 +166,7 @@ def _ranking(results: Results) -> Image | Text:
 
 
 def _counted(results: Results) -> bool:
-    return results.params_of("ranking")["method"] == "selection_layer"
+    return results.ranking is not None and "trials" in results.ranking.details
 
 
 def _top_counts(results: Results) -> Blocks:

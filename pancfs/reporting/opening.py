@@ -1,12 +1,14 @@
 """The top of the page: what was studied, and the verdict."""
 
-from pancfs.pl._validated import Validated, method_label
+from pancfs.data.endpoints import same_endpoint
 from pancfs.reporting import scans
-from pancfs.reporting.answers import CHANCE, against, answers, better_rivals
+from pancfs.reporting.answers import CHANCE, against, answers, better_rivals, doubtful_batches
 from pancfs.reporting.blocks import Tone, Verdict
 from pancfs.reporting.cohort import alarms
 from pancfs.reporting.results import Results
 from pancfs.reporting.wording import count, listed, quoted
+from pancfs.results.validation import Validation, method_label
+from pancfs.signature.methods import method_named
 from pancfs.validation.predictions import HELD_OUT
 
 
@@ -22,12 +24,18 @@ def facts(results: Results) -> list[str]:
     found = []
     if signature := results.signature:
         found += [count(signature.patients, "patient"), count(signature.events, "event")]
-    elif results.subject == "ranking" and results.ranking is not None:
-        found += [f"{count(results.adata.n_obs, 'sample')} read", f"{len(results.ranking):,} genes ranked"]
+    elif results.ranking is not None and results.is_of_ranking:
+        found += [
+            f"{count(results.adata.n_obs, 'sample')} read",
+            f"{len(results.ranking.table):,} genes ranked",
+        ]
     else:
         found += [count(results.adata.n_obs, "sample")]
+    if results.design.endpoint:
+        found.append(f"endpoint: {results.design.endpoint.name}")
     if results.subject:
-        found += [f"method: {method_label(results.params['method'])}", f"seed {results.params['seed']}"]
+        params = results.subject.params
+        found += [f"method: {method_label(params['method'])}", f"seed {params['seed']}"]
     return found
 
 
@@ -46,8 +54,8 @@ def verdict(results: Results) -> Verdict | None:
         found = _unusable(results, found)
     if found.tone == "yes" and alarms(results):
         found = found._replace(tone="unclear")
-    if results.subject == "ranking" and results.ranking is not None:
-        top = f"The top genes are {listed(results.ranking.index[:5])}."
+    if results.ranking is not None and results.is_of_ranking:
+        top = f"The top genes are {listed(results.ranking.table.index[:5])}."
         found = found._replace(detail=f"{found.detail}{results.class_meaning} {top}")
     return found._replace(answers=[*(answers(validated) if validated else ()), *checks])
 
@@ -56,7 +64,10 @@ def _unvalidated(results: Results) -> Verdict:
     detail = "Nothing here says how well it predicts for new patients: run pf.tl.validate."
     if results.stray:
         detail += " The stored validation is of other settings or data, so it is left out."
-    return Verdict("untested", f"This {results.subject} has not been validated.", detail)
+    if results.design.chosen_by:
+        detail += " Its genes were narrowed beforehand by these patients' outcomes, which no fold can undo."
+    assert results.subject is not None
+    return Verdict("untested", f"This {results.subject.kind} has not been validated.", detail)
 
 
 def _unusable(results: Results, found: Verdict) -> Verdict:
@@ -71,41 +82,78 @@ def _unusable(results: Results, found: Verdict) -> Verdict:
     return Verdict("no", "No usable signal.", why + rest)
 
 
-def _prognostic(validated: Validated, subject: str) -> Verdict:
-    held = validated.figure("c_index")
-    names = {HELD_OUT: "held-out patients"} | {it: it for it in (*validated.left_out, *validated.external)}
-    tones = {cohort: against(validated.figure("c_index", cohort), CHANCE) for cohort in names}
-    better, worse = ([names[it] for it in names if tones[it] == tone] for tone in ("yes", "no"))
-    rest = [names[it] for it in names if tones[it] != "yes"]
+def _prognostic(validated: Validation, subject: str) -> Verdict:
+    names = {HELD_OUT: "held-out patients"} | {name: name for name in validated.left_out}
+    for name in validated.external:
+        other = validated.endpoint_in(name)
+        names[name] = name if same_endpoint(other, validated.endpoint) else f"{name} (for {other})"
+    tones = {cohort: against(validated.estimate("c_index", cohort), CHANCE) for cohort in names}
+    better, worse = ([names[name] for name in names if tones[name] == tone] for tone in ("yes", "no"))
+    rest = [names[name] for name in names if tones[name] != "yes"]
     tone: Tone = "unclear"
     if not rest:
-        tone, headline = "yes", f"{subject} predicts survival better than chance in {listed(better)}."
+        tone, headline = (
+            "yes",
+            f"{subject} predicts {validated.endpoint} better than chance in {listed(better)}.",
+        )
     elif better:
         but = f"worse than chance in {listed(worse)}" if worse else f"unproven in {listed(rest)}"
-        headline = f"Mixed evidence: better than chance in {listed(better)}, but {but}."
+        headline = (
+            f"Mixed evidence for {validated.endpoint}: better than chance in {listed(better)}, but {but}."
+        )
     elif worse:
-        tone, headline = "no", f"{subject} predicts survival worse than chance in {listed(worse)}."
+        tone, headline = (
+            "no",
+            f"{subject} predicts {validated.endpoint} worse than chance in {listed(worse)}.",
+        )
     else:
-        headline = f"{subject} is not shown to predict survival better than chance."
-    if better and (winners := list(better_rivals(validated))):
-        tone, headline = "unclear", f"{headline} But {listed(winners)} did better."
-    detail = "Held-out patients were set aside while genes were chosen and weighted afresh."
-    if held.known:
+        headline = f"{subject} is not shown to predict {validated.endpoint} better than chance."
+
+    detail = _refitted(validated, "Held-out patients")
+    if (held := validated.estimate("c_index")).known:
         detail += (
             f" Of two such patients, the one who fared worse had the higher score {held.estimate:.0%} of the "
             "time (this is Harrell's C); a coin would manage 50%."
         )
     if not validated.external and not validated.left_out:
         detail += " It has not been tested in an independent cohort."
-    return Verdict(tone, headline, detail)
+    return (
+        _qualified(Verdict(tone, headline, detail), validated) if better else Verdict(tone, headline, detail)
+    )
 
 
-def _classes(validated: Validated, classes: list[str]) -> Verdict:
-    tone = against(validated.figure("auc"), CHANCE)
+def _classes(validated: Validation, classes: list[str]) -> Verdict:
+    tone = against(validated.estimate("auc"), CHANCE)
     tells = "tell" if tone == "yes" else "are not shown to tell"
     headline = f"Genes chosen this way {tells} {quoted(classes)} apart in held-out samples."
-    if tone == "yes" and (winners := list(better_rivals(validated))):
-        tone, headline = "unclear", f"{headline} But {listed(winners)} did better."
-    return Verdict(
-        tone, headline, "For that test, genes were chosen afresh without the samples being tested."
-    )
+    found = Verdict(tone, headline, _refitted(validated, "Held-out samples"))
+    return _qualified(found, validated) if tone == "yes" else found
+
+
+def _refitted(validated: Validation, tested: str) -> str:
+    """What each fold did afresh, and what it was given."""
+    if method_named(validated.method).given_genes:
+        return f"The genes were given. {tested} were set aside while only their weights were fitted afresh."
+    given = ""
+    if "n_candidates" in validated.params:
+        given = f" from the {count(validated.params['n_candidates'], 'gene')} given"
+    return f"{tested} were set aside while genes were chosen and weighted afresh{given}."
+
+
+def _qualified(found: Verdict, validated: Validation) -> Verdict:
+    """A verdict with some good evidence in it, less what casts doubt on that."""
+    confirmed = any(validated.estimate("c_index", name).low > CHANCE for name in validated.external)
+    if validated.params.get("preselected") and not confirmed:
+        return Verdict(
+            "unclear",
+            "Inconclusive: the genes look as if they were chosen by this same outcome beforehand.",
+            f"{found.detail} Nearly all of the given genes go with the outcome, as after a filter by "
+            "p-value. Such genes pass a held-out test even when the outcome is noise. Start from all the "
+            "measured genes, or test on an external cohort.",
+        )
+    doubts = []
+    if winners := list(better_rivals(validated)):
+        doubts.append(f"But {listed(winners)} did better.")
+    if batches := doubtful_batches(validated):
+        doubts.append(f"It may only reflect {listed(batches)}.")
+    return Verdict("unclear", " ".join([found.headline, *doubts]), found.detail) if doubts else found

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 import pandas as pd
 from anndata import AnnData
 
-from pancfs import get, pl
+from pancfs import pl
 from pancfs.data.genes import match_genes
 from pancfs.reporting.blocks import Answer, Blocks, Table, Text
 from pancfs.reporting.drawing import draw, plots
 from pancfs.reporting.results import Results
 from pancfs.reporting.wording import count, listed, number, p_value
+from pancfs.results.kinds import KmScan
 
 ALPHA, MOST_ROWS, MOST_PANELS = 0.05, 25, 10
 _SEARCH = (
@@ -21,9 +22,10 @@ _SEARCH = (
 
 def answers(results: Results) -> Iterator[Answer]:
     for name, other in results.external.items():
-        question, scanned = f"Do the genes go with survival in {name}?", get.km_scan(other)
-        hits, plain = (int((scanned[it] < ALPHA).sum()) for it in ("pvalue", "pvalue_uncorrected"))
-        found, random = f"{hits:,} of {len(scanned):,} significant", _random(other)
+        scan = results.scans[name]
+        question, scanned = f"Do the genes go with {scan.endpoint} in {name}?", scan.table
+        hits, plain = (int((scanned[p] < ALPHA).sum()) for p in ("pvalue", "pvalue_uncorrected"))
+        found, random = f"{hits:,} of {len(scanned):,} significant", _random(scan)
         if random is None:
             yield Answer(question, "untested", found, "No random genes were scanned to compare with.")
             continue
@@ -33,7 +35,7 @@ def answers(results: Results) -> Iterator[Answer]:
             f"search for a cut-off, {plain:,} of {len(scanned):,} would be, and {random['uncorrected']:.0%} "
             "of random genes."
         )
-        if results.ranking is not None and not _are_top(other, results.ranking):
+        if results.ranking is not None and not _are_top(scan, other, results.ranking.table):
             detail += " These are not the ranking's top genes."
         # A list's genes are correlated, so no test of the count would hold, and the answer is never "yes".
         if hits > expected:
@@ -47,39 +49,43 @@ def external(results: Results) -> Blocks:
     if results.external:
         yield Text(_SEARCH)
     for name, other in results.external.items():
-        yield Text(name + " (simulated)" * (name in results.simulated), "heading")
-        yield from _scan(other, results.ranking, MOST_PANELS)
+        yield Text(f"{name} (simulated)" if name in results.simulated else name, "heading")
+        yield from _scan(results, results.scans[name], other, MOST_PANELS)
 
 
 def own(results: Results) -> Blocks:
-    if results.has("km_scan"):
+    if results.km_scan:
         yield Text(f"{_SEARCH} For genes chosen by these same patients' survival, even those are apparent.")
-        yield from _scan(results.adata, results.ranking, 6)
+        yield from _scan(results, results.km_scan, results.adata, 6)
 
 
-def _are_top(adata: AnnData, ranking: pd.DataFrame) -> bool:
+def _are_top(scan: KmScan, adata: AnnData, ranking: pd.DataFrame) -> bool:
     """Whether the scanned genes are the best ranked of those that the cohort measures."""
-    result, columns = adata.uns["km_scan"], match_genes(ranking.index, adata.var_names)
-    best = adata.var_names[columns[columns >= 0]][: len(result["table"]) + len(result["untestable"])]
-    return bool(result["table"].index.isin(best).all())
+    columns = match_genes(ranking.index, adata.var_names)
+    best = adata.var_names[columns[columns >= 0]][: len(scan.table) + len(scan.untestable)]
+    return bool(scan.table.index.isin(best).all())
 
 
-def _random(adata: AnnData) -> pd.Series | None:
-    rates = adata.uns["km_scan"].get("rates")
+def _random(scan: KmScan) -> pd.Series | None:
+    rates = scan.rates
     return rates.loc["random"] if rates is not None and rates.loc["random", "n_genes"] else None
 
 
-def _scan(adata: AnnData, ranking: pd.DataFrame | None, most_panels: int) -> Blocks:
-    scanned, result = get.km_scan(adata), adata.uns["km_scan"]
-    if _random(adata) is not None:
+def _scan(results: Results, scan: KmScan, adata: AnnData, most_panels: int) -> Blocks:
+    scanned, ranking = scan.table, results.ranking
+    if scan.rates is not None and _random(scan) is not None:
         names = {"list": "These genes", "random": "Random genes"}
         rows = [
-            [names[name], f"{size:,}", *(f"{round(it * size):,} ({it:.0%})" for it in (corrected, plain))]
-            for name, size, plain, corrected in result["rates"].itertuples()
+            [
+                names[name],
+                f"{size:,}",
+                *(f"{round(share * size):,} ({share:.0%})" for share in (corrected, plain)),
+            ]
+            for name, size, plain, corrected in scan.rates.itertuples()
         ]
         yield Table(["", "Scanned", "Corrected p < 0.05", "Uncorrected p < 0.05"], rows)
     shown = scanned.head(MOST_ROWS)
-    ranks = match_genes(shown.index, pd.Index([]) if ranking is None else ranking.index) + 1
+    ranks = match_genes(shown.index, pd.Index([]) if ranking is None else ranking.table.index) + 1
     yield Table(
         ["Gene", "Rank", "High group does", "Corrected p", "FDR", "Uncorrected p", "Cut-off", "Low / high"],
         [
@@ -96,7 +102,7 @@ def _scan(adata: AnnData, ranking: pd.DataFrame | None, most_panels: int) -> Blo
         f"{len(shown)} of {count(len(scanned), 'gene')} scanned, by corrected p.",
         muted=[5],
     )
-    if len(result["absent"]):
-        yield Text(f"Not measured in this cohort: {listed(result['absent'])}.", "note")
+    if len(scan.absent):
+        yield Text(f"Not measured in this cohort: {listed(scan.absent)}.", "note")
     alt = "Apparent Kaplan–Meier curves of each gene at its best cut-off"
     yield from plots([draw(pl.km_scan, adata, alt, n_genes=most_panels)])

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 
 def count(number: float, noun: str) -> str:
-    return f"{number:,.0f} {noun}{'s' * bool(number != 1)}"
+    return f"{number:,.0f} {noun}{'' if number == 1 else 's'}"
 
 
 def listed(names: Iterable[object]) -> str:

@@ -1,14 +1,16 @@
-"""Where results live in an AnnData, in forms that survive ``write_h5ad``."""
+"""Results as they lie in ``uns``: in forms that survive ``write_h5ad``, and never on top of a user's own."""
 
-import hashlib
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 
 from pancfs._utils.errors import InputError
+
+#: A result's entry in ``uns``, or its settings: numbers, text, arrays and tables by name.
+Parts: TypeAlias = dict[str, Any]
 
 
 def writable(adata: AnnData, *, copy: bool) -> AnnData:
@@ -22,38 +24,39 @@ def writable(adata: AnnData, *, copy: bool) -> AnnData:
     return adata
 
 
-def store(adata: AnnData, key: str, *, params: Mapping[str, Any], **parts: Any) -> None:
-    """Write ``uns[key]``: the settings under ``"params"``, and the result's parts. ``None`` is left out."""
-    adata.uns[key] = _plain({"params": params, **parts})
-
-
-def stored(adata: AnnData, key: str, made_by: str) -> dict[str, Any]:
-    """Read ``uns[key]``, or say which function makes it."""
-    if key not in adata.uns:
-        raise InputError(f"There is no result under uns[{key!r}]. Run {made_by} first.")
-    return adata.uns[key]
-
-
-def digest(text: str) -> str:
-    """Ties one result to the exact other that it was made from."""
-    return hashlib.sha256(text.encode()).hexdigest()
-
-
-def _plain(value: Any) -> Any:
+def packed(value: object) -> object:
+    """A value that h5ad can hold. ``None`` is left out of a mapping."""
     if isinstance(value, Mapping):
-        return {str(key): _plain(item) for key, item in value.items() if item is not None}
+        return {str(key): packed(item) for key, item in value.items() if item is not None}
     if isinstance(value, pd.DataFrame):
-        text = value.select_dtypes(["object", "string"]).columns
-        return value.astype(dict.fromkeys(text, "category"))
+        return value.astype(dict.fromkeys(value.select_dtypes(["object", "string"]).columns, "category"))
     if isinstance(value, tuple | list | pd.Index):
         return np.asarray(value).tolist()
     return value
 
 
-def table(adata: AnnData, key: str, made_by: str, part: str = "table") -> pd.DataFrame:
-    """A copy of one of a result's tables, with text as plain strings."""
-    result = stored(adata, key, made_by)
-    if part not in result:
-        raise InputError(f"uns[{key!r}] holds no {part!r} table. See the options of {made_by}.")
-    frame = result[part]
-    return frame.astype(dict.fromkeys(frame.select_dtypes("category").columns, object))
+def unpacked(parts: Parts) -> Parts:
+    """The parts, with each table a copy whose text is plain strings."""
+    tables = {name: part for name, part in parts.items() if isinstance(part, pd.DataFrame)}
+    return parts | {
+        name: table.astype(dict.fromkeys(table.select_dtypes("category").columns, object))
+        for name, table in tables.items()
+    }
+
+
+def exists(adata: AnnData, place: str) -> bool:
+    """Whether there is a field at a place such as ``"obs/risk"``."""
+    slot, _, name = place.partition("/")
+    return name in getattr(adata, slot)
+
+
+def remove(adata: AnnData, places: Iterable[str]) -> None:
+    for place in places:
+        if exists(adata, place):
+            slot, _, name = place.partition("/")
+            del getattr(adata, slot)[name]
+
+
+def put(adata: AnnData, place: str, value: object) -> None:
+    slot, _, name = place.partition("/")
+    getattr(adata, slot)[name] = value

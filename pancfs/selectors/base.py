@@ -33,10 +33,6 @@ class Selector(SelectorMixin, BaseEstimator):
 
     #: The R packages that a fit calls.
     r_packages: ClassVar[tuple[str, ...]] = ()
-    #: Whether a fit is quick enough to be repeated inside each validation fold by default.
-    quick: ClassVar[bool] = False
-    #: The most trials or repeats inside validation folds. The result states them.
-    fold_settings: ClassVar[dict[str, int]] = {}
 
     n_genes: int
     seed: int

@@ -45,8 +45,6 @@ class GatedSelector(Selector):
         Samples × outputs: the ensemble's squashed output on the training samples, which is distilled.
     """
 
-    quick = True
-
     def __init__(
         self,
         *,

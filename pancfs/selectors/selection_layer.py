@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import reduce
 from numbers import Integral, Real
 from operator import add
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -61,8 +61,6 @@ class SelectionLayerSelector(Selector):
         ``trials`` run, their ``mean_epochs``, the expected ``turnover`` of the longest top list under endless
         trials, the ``class_names`` with their ``class_sizes``, and the patients ``left_out``.
     """
-
-    fold_settings: ClassVar[dict[str, int]] = {"trials": 16}
 
     def __init__(
         self,

@@ -1,13 +1,11 @@
 """SWT-CNN of Zhao et al. 2020 (BMC Bioinformatics 21:195), the baseline of the wavelet CNN."""
 
-from typing import ClassVar
-
 import numpy as np
 import pandas as pd
 from sklearn.linear_model import ridge_regression
 
 from pancfs.data.outcomes import Outcome
-from pancfs.selectors._cnn_repeats import SMALLEST_CLASS, THREE_YEARS, Repeats, effects
+from pancfs.selectors._cnn_repeats import THREE_YEARS, Repeats, effects
 from pancfs.selectors.base import Selector
 from pancfs.wavelets.order import GeneOrder, arrange
 from pancfs.wavelets.transform import approximation
@@ -36,8 +34,6 @@ class SwtCnnSelector(Selector):
     details_
         ``repeats`` (each one's ``test_auc``) and ``labels`` (the class sizes).
     """
-
-    fold_settings: ClassVar[dict[str, int]] = {"repeats": 3, "min_class_size": SMALLEST_CLASS}
 
     def __init__(
         self,

@@ -1,7 +1,5 @@
 """The wavelet CNN of Tang et al. 2021 (BioMed Research International, doi 10.1155/2021/7865856)."""
 
-from typing import ClassVar
-
 import numpy as np
 import pandas as pd
 
@@ -9,7 +7,7 @@ from pancfs._utils.errors import InputError
 from pancfs.data.outcomes import Outcome, Survival
 from pancfs.data.scaling import standardize
 from pancfs.selectors._basis_scan import BasisScan
-from pancfs.selectors._cnn_repeats import SMALLEST_CLASS, THREE_YEARS, Repeats
+from pancfs.selectors._cnn_repeats import THREE_YEARS, Repeats
 from pancfs.selectors._step_score import StepScore
 from pancfs.selectors.base import Selector
 from pancfs.wavelets.order import GeneOrder, arrange
@@ -51,8 +49,6 @@ class WaveletCnnSelector(Selector):
         ``repeats`` (each one's ``test_auc``), ``labels`` (the class sizes) and ``wavelet``. A scan adds
         ``bases`` (one row a basis), ``n_held_out``, and ``withheld`` (why an AUC column is empty).
     """
-
-    fold_settings: ClassVar[dict[str, int]] = {"repeats": 10, "min_class_size": SMALLEST_CLASS}
 
     def __init__(
         self,

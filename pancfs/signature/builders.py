@@ -5,16 +5,20 @@ their coefficients on the log scale.
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pancfs.data.outcomes import Classes, Survival
+from pancfs.data.outcomes import Classes, Outcome, Survival
 from pancfs.data.scaling import moments, standardize
+from pancfs.selectors.base import Selector
 from pancfs.survival.stepwise import CANDIDATES, stepwise_cox
 
+if TYPE_CHECKING:
+    from pancfs.selectors import GatedSelector, GeneListSelector, LassoSelector
+
 Terms = tuple[np.ndarray, np.ndarray]
-Builder = Callable[[Any, np.ndarray, Any, int], Terms]
+Builder = Callable[..., Terms]
 
 CANDIDATES_PER_GENE = 6
 #: Added to the diagonal of the candidates' correlations, for a gene of median spread.
@@ -23,7 +27,7 @@ DISTIL_RIDGE = 0.8
 DISTIL_CLIP = 2.0
 
 
-def distil(selector: Any, x: np.ndarray, outcome: Survival, n_genes: int) -> Terms:
+def distil(selector: "GatedSelector", x: np.ndarray, outcome: Survival, n_genes: int) -> Terms:
     """Greedy forward ridge regression of the teacher's output on the ranking's best genes.
 
     The teacher is far less noisy than the survival times. The ridge spreads weight over genes that agree,
@@ -50,21 +54,21 @@ def distil(selector: Any, x: np.ndarray, outcome: Survival, n_genes: int) -> Ter
     return candidates[chosen], weights / selector.sd_[candidates[chosen]]
 
 
-def stepwise(selector: Any, x: np.ndarray, outcome: Survival, n_genes: int) -> Terms:
+def stepwise(selector: Selector, x: np.ndarray, outcome: Survival, n_genes: int) -> Terms:
     """The papers' way: the top 200, univariate Cox, forward stepwise, multivariable Cox."""
     candidates = selector.order_[:CANDIDATES]
     columns, coefficients = stepwise_cox(x[:, candidates], outcome, most=n_genes)
     return candidates[columns], coefficients
 
 
-def own(selector: Any, x: np.ndarray, outcome: Any, n_genes: int) -> Terms:
+def own(selector: "LassoSelector | GeneListSelector", x: np.ndarray, outcome: Outcome, n_genes: int) -> Terms:
     """The selector's own coefficients, for its best genes."""
-    used = selector.coef_.reshape(x.shape[1], -1).any(axis=1)
+    used = np.count_nonzero(selector.coef_.reshape(x.shape[1], -1), axis=1) > 0
     columns = selector.order_[used[selector.order_]][:n_genes]
     return columns, selector.coef_[columns]
 
 
-def logistic(selector: Any, x: np.ndarray, outcome: Classes, n_genes: int) -> Terms:
+def logistic(selector: Selector, x: np.ndarray, outcome: Classes, n_genes: int) -> Terms:
     """For class labels: ridge logistic regression on the best genes."""
     from sklearn.linear_model import LogisticRegression
 

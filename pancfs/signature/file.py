@@ -1,18 +1,20 @@
 """The signature file. A change to its layout takes a new version, and a migration in ``decode``."""
 
 import json
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from pancfs._utils.errors import InputError
+from pancfs.data.endpoints import UNNAMED
 from pancfs.data.normalization import Normalization
 from pancfs.data.units import UNITS
 from pancfs.signature.linear import Calibration, RiskModel
 
-FORMAT, VERSION = "pancfs-signature", 1
-_PROVENANCE = ("method", "settings", "seed", "patients", "events", "versions")
+FORMAT, VERSION = "pancfs-signature", 2
+_PROVENANCE = ("endpoint", "method", "settings", "seed", "patients", "events", "versions")
 
 
 def encode(parts: dict[str, Any]) -> str:
@@ -40,14 +42,14 @@ def encode(parts: dict[str, Any]) -> str:
             "anchors": {"genes": anchors.index, "mean": anchors["mean"], "sd": anchors["sd"]},
             "library": None
             if library is None
-            else {gene: float(f"{it:.3g}") for gene, it in library.items()},
+            else {gene: float(f"{share:.3g}") for gene, share in library.items()},
         },
     }
     lines = (f'  "{name}": {to_json(value)}' for name, value in fields.items())
     return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
-def to_json(value: Any) -> str:
+def to_json(value: object) -> str:
     return json.dumps(value, default=lambda array: array.tolist(), allow_nan=False, ensure_ascii=False)
 
 
@@ -59,6 +61,8 @@ def decode(text: str | bytes, source: str) -> dict[str, Any]:
             raise ValueError(f"its format is {fields['format']!r}")
         if fields["format_version"] > VERSION:
             raise ValueError(f"its format version {fields['format_version']} needs a newer pancfs")
+        if fields["format_version"] == 1:
+            fields["endpoint"] = UNNAMED
         return _parts(fields)
     except (ValueError, KeyError, TypeError) as error:
         reason = f"it lacks the field {error}" if isinstance(error, KeyError) else error
@@ -85,7 +89,7 @@ def _parts(fields: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _numbers(length: int, *lists: Any) -> list[np.ndarray]:
+def _numbers(length: int, *lists: Sequence[float]) -> list[np.ndarray]:
     arrays = [np.asarray(values, dtype=float) for values in lists]
     if any(array.shape != (length,) or not np.isfinite(array).all() for array in arrays):
         raise ValueError("a number is missing, or its lists differ in length")

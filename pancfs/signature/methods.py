@@ -1,35 +1,166 @@
-"""The methods. Each is a selector and a builder, and a new one is one more line here."""
+"""The methods. Each is one record here, and no other code knows it by name.
 
-from typing import Any, NamedTuple
+Nothing heavy is imported, so that the command line can list them.
+"""
 
-from pancfs import selectors
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
+
 from pancfs._utils.errors import InputError
-from pancfs.signature.builders import Builder, distil, own, stepwise
+
+if TYPE_CHECKING:
+    from pancfs.selectors.base import Selector
+    from pancfs.signature.builders import Builder
+
+DEFAULT_METHOD, DEFAULT_BASELINE = "gated", "lasso"
+MORI = "Mori et al. (2021). Scientific Reports 11:16521. doi:10.1038/s41598-021-95969-6"
+TANG = "Tang et al. (2021). BioMed Research International 2021:7865856. doi:10.1155/2021/7865856"
 
 
-class Method(NamedTuple):
-    """A selector's class name in ``pancfs.selectors``, and the builder for survival."""
+@dataclass(frozen=True, kw_only=True)
+class Method:
+    """A way to rank genes and to build a risk formula from the ranking.
 
-    selector: str
-    builder: Builder
+    Attributes
+    ----------
+    selector, builder
+        A ``Selector`` class, and a function of ``builders``; or their import paths.
+    ranked_by, built_by
+        The ends of the Methods section's sentences "Genes were ranked by …" and "… was built by …".
+    citations, survival_citations
+        What to cite, and what more where the outcome is survival.
+    fold_settings
+        The settings that take the place of costly defaults inside folds.
+    quick
+        Whether a fit is quick enough to be repeated inside each validation fold by default.
+    own_size
+        Whether the selector's own coefficients are the model, which then has as many genes as it chose.
+    given_genes
+        The setting that lists the genes, if the method does not choose them.
+    baselines, enrichment
+        What a whole study adds by default: further comparators, and a test of GO enrichment.
+    """
+
+    name: str
+    label: str
+    selector: "str | type[Selector]"
+    builder: "str | Builder" = "pancfs.signature.builders:stepwise"
+    ranked_by: str
+    built_by: str = "univariate Cox screening of the top 200 genes and forward stepwise Cox regression"
+    citations: tuple[str, ...] = ()
+    survival_citations: tuple[str, ...] = ()
+    fold_settings: Mapping[str, int] = field(default_factory=dict)
+    quick: bool = False
+    own_size: bool = False
+    given_genes: str | None = None
+    baselines: tuple[str, ...] = ()
+    enrichment: bool = False
 
     @property
-    def selector_class(self) -> Any:
-        return getattr(selectors, self.selector)
+    def selector_class(self) -> "type[Selector]":
+        return resolve_name(self.selector) if isinstance(self.selector, str) else self.selector
+
+    @property
+    def build(self) -> "Builder":
+        return resolve_name(self.builder) if isinstance(self.builder, str) else self.builder
 
 
-METHODS = {
-    "gated": Method("GatedSelector", distil),
-    "selection_layer": Method("SelectionLayerSelector", stepwise),
-    "wavelet_cnn": Method("WaveletCnnSelector", stepwise),
-    "swt_cnn": Method("SwtCnnSelector", stepwise),
-    "lasso": Method("LassoSelector", own),
-    "univariate": Method("UnivariateSelector", stepwise),
-    "gene_list": Method("GeneListSelector", own),
-}
+METHODS: dict[str, Method] = {}
+
+
+def register(method: Method) -> None:
+    METHODS[method.name] = method
 
 
 def method_named(name: str) -> Method:
     if name not in METHODS:
         raise InputError(f"There is no method {name!r}. Choose from: {', '.join(METHODS)}.")
     return METHODS[name]
+
+
+register(
+    Method(
+        name="gated",
+        label="gated",
+        selector="pancfs.selectors:GatedSelector",
+        builder="pancfs.signature.builders:distil",
+        ranked_by="their association with the outcome and with the output of an ensemble of gated networks",
+        built_by="forward ridge regression of the ensemble's output on the top genes",
+        quick=True,
+    )
+)
+register(
+    Method(
+        name="selection_layer",
+        label="selection_layer",
+        selector="pancfs.selectors:SelectionLayerSelector",
+        ranked_by="how often their weight in a neural network's selection layer was among the largest",
+        citations=(f"The selection layer: {MORI}",),
+        fold_settings={"trials": 16},
+    )
+)
+register(
+    Method(
+        name="wavelet_cnn",
+        label="wavelet_cnn",
+        selector="pancfs.selectors:WaveletCnnSelector",
+        ranked_by="a convolutional network trained on wavelet-smoothed profiles",
+        citations=(f"The wavelet CNN: {TANG}",),
+        fold_settings={"repeats": 10, "min_class_size": 3},
+        baselines=("swt_cnn",),
+        enrichment=True,
+    )
+)
+register(
+    Method(
+        name="swt_cnn",
+        label="swt_cnn",
+        selector="pancfs.selectors:SwtCnnSelector",
+        ranked_by="a one-block convolutional network trained on wavelet-smoothed profiles (SWT-CNN)",
+        citations=("SWT-CNN: Zhao et al. (2020). BMC Bioinformatics 21:195.",),
+        fold_settings={"repeats": 3, "min_class_size": 3},
+    )
+)
+register(
+    Method(
+        name="lasso",
+        label="LASSO",
+        selector="pancfs.selectors:LassoSelector",
+        builder="pancfs.signature.builders:own",
+        ranked_by="LASSO (glmnet, cross-validated, at lambda.min)",
+        built_by="taking LASSO's coefficients",
+        citations=(
+            "glmnet: Friedman J, Hastie T, Tibshirani R (2010). Regularization paths for generalized linear "
+            "models via coordinate descent. Journal of Statistical Software 33(1):1–22. "
+            "doi:10.18637/jss.v033.i01",
+        ),
+        survival_citations=(
+            "glmnet for survival: Simon N, Friedman J, Hastie T, Tibshirani R (2011). Regularization paths "
+            "for Cox's proportional hazards model via coordinate descent. Journal of Statistical Software "
+            "39(5):1–13. doi:10.18637/jss.v039.i05",
+        ),
+        own_size=True,
+    )
+)
+register(
+    Method(
+        name="univariate",
+        label="univariate",
+        selector="pancfs.selectors:UnivariateSelector",
+        ranked_by="a test of each gene alone",
+    )
+)
+register(
+    Method(
+        name="gene_list",
+        label="gene_list",
+        selector="pancfs.selectors:GeneListSelector",
+        builder="pancfs.signature.builders:own",
+        ranked_by="their coefficients in a ridge Cox model of a given list",
+        built_by="taking that model's coefficients",
+        own_size=True,
+        given_genes="genes",
+    )
+)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -11,12 +11,13 @@ import pandas as pd
 from pancfs._utils.errors import InputError
 from pancfs._utils.files import PathLike, atomic_file
 from pancfs.data.normalization import Normalization
-from pancfs.data.outcomes import DAYS_PER_YEAR
+from pancfs.data.outcomes import DAYS_PER_YEAR, Survival
 from pancfs.signature import file, new_data
 from pancfs.signature.linear import Calibration, RiskModel
-from pancfs.signature.new_data import Rescale
+from pancfs.signature.new_data import NewData, Rescale
 
 YEARS = (1, 3, 5)
+_FEWEST_TIMES = 8
 SCALES = {
     "counts": "log2(CPM + 1)",
     "linear": "log2(x + 1)",
@@ -40,11 +41,12 @@ class Signature:
     normalization: Normalization
     anchors: pd.DataFrame
     method: str
-    settings: dict[str, Any]
+    settings: dict[str, object]
     seed: int
     patients: int
     events: int
     versions: dict[str, str]
+    endpoint: str
 
     @property
     def genes(self) -> list[str]:
@@ -67,25 +69,32 @@ class Signature:
 
     def formula(self) -> str:
         """The risk score, with coefficients to four significant digits."""
-        terms = "".join(
-            f" {'-' if it < 0 else '+'} {abs(it):.4g} × {gene}" for gene, it in self.coefficients.items()
-        )
-        return "risk =" + (
-            terms.removeprefix(" +").replace(" - ", " -", terms.startswith(" -"))
-            or " 0 (no gene was selected)"
-        )
+        if not self.genes:
+            return "risk = 0 (no gene was selected)"
+        first, *rest = (f"{weight:+.4g} × {gene}" for gene, weight in self.coefficients.items())
+        return " ".join(["risk =", first.removeprefix("+"), *(f"{term[0]} {term[1:]}" for term in rest)])
 
     def __repr__(self) -> str:
         lines = [
-            f"{len(self.genes)} genes by {self.method}, from {self.patients} patients, {self.events} events",
+            f"{len(self.genes)} genes by {self.method}, from {self.patients} patients, {self.events} events"
+            f" ({self.endpoint})",
             self.formula(),
             f"Expression is {SCALES[self.normalization.units]}. A risk above {self.cutoff:.4g} is high.",
         ]
-        return "\n".join(
-            lines + ["No usable signal: every patient gets the same survival."] * (not self.usable)
-        )
+        if not self.usable:
+            lines.append("No usable signal: every patient gets the same survival.")
+        return "\n".join(lines)
 
-    def predict(self, data: Any, *, rescale: Rescale = None, layer: str | None = None) -> pd.Series:
+    def was_fitted_on(self, outcome: Survival) -> bool:
+        """Whether these patients' event times are those of the training patients, far beyond chance."""
+        days, trained = np.unique(outcome.time[outcome.event]), self.calibration.times
+        if len(days) < _FEWEST_TIMES:
+            return False
+        nearby = days + np.diff(days).min()  # shows how often any time on this grid is found
+        found, by_chance = (np.isin(times.round(3), trained.round(3)).mean() for times in (days, nearby))
+        return bool(found > 0.9 and by_chance < 0.6)
+
+    def predict(self, data: NewData, *, rescale: Rescale = None, layer: str | None = None) -> pd.Series:
         """Each sample's risk. Higher means worse."""
         adata = new_data.as_anndata(data, self.model.genes)
         if rescale not in (None, "cohort"):
@@ -97,7 +106,12 @@ class Signature:
         return pd.Series(self.model.risk(values), adata.obs_names.rename("sample"), name="risk")
 
     def score(
-        self, data: Any, *, rescale: Rescale = None, layer: str | None = None, years: Sequence[float] = YEARS
+        self,
+        data: NewData,
+        *,
+        rescale: Rescale = None,
+        layer: str | None = None,
+        years: Sequence[float] = YEARS,
     ) -> pd.DataFrame:
         """Each sample's ``risk``, ``risk_group`` and survival at each of ``years`` (``survival_1y``).
 

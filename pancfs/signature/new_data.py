@@ -1,6 +1,7 @@
 """New samples, brought to a signature's training scale, or refused."""
 
-from typing import Any, Literal
+from collections.abc import Mapping
+from typing import Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -8,14 +9,14 @@ from anndata import AnnData
 
 from pancfs._utils.errors import InputError, some, warn
 from pancfs.data.cohort import Cohort
-from pancfs.data.eligibility import NORMAL
 from pancfs.data.genes import match_genes
 from pancfs.data.normalization import Normalization, dense, library_sizes, log_cpm, log_values
-from pancfs.data.samples import tissue_rank
 from pancfs.data.scaling import FEWEST_TO_RESCALE, observed_moments
+from pancfs.data.tissue import are_tumours
 from pancfs.data.units import DESCRIPTIONS, units_of
 from pancfs.signature.linear import RiskModel
 
+NewData: TypeAlias = AnnData | pd.DataFrame | pd.Series | Mapping[str, float]
 Rescale = Literal["cohort"] | None
 N_ANCHORS = 50
 #: New counts must cover genes that held this share of the training reads.
@@ -34,7 +35,7 @@ def anchors_of(cohort: Cohort) -> pd.DataFrame:
     return table[table["sd"] > 0].nlargest(N_ANCHORS, "mean")
 
 
-def as_anndata(data: Any, genes: pd.Index) -> AnnData:
+def as_anndata(data: NewData, genes: pd.Index) -> AnnData:
     """An AnnData as it is; a DataFrame, with ``genes`` along either axis; one patient's Series or dict."""
     if isinstance(data, dict | pd.Series):
         data = pd.Series(data).to_frame(getattr(data, "name", None) or "patient").T
@@ -73,7 +74,7 @@ def gene_columns(values: np.ndarray, names: pd.Index, samples: pd.Index, genes: 
 def rescaled(adata: AnnData, model: RiskModel, layer: str | None) -> np.ndarray:
     """The model's genes, scaled by this cohort's own tumours."""
     values = gene_columns(log_values(adata, layer)[0], adata.var_names, adata.obs_names, model.genes)
-    tumours = tissue_rank(adata.obs) != NORMAL
+    tumours = are_tumours(adata)
     if tumours.sum() < FEWEST_TO_RESCALE:
         raise InputError(f'rescale="cohort" needs at least {FEWEST_TO_RESCALE} tumours, not {tumours.sum()}.')
     return rescale(values, values[tumours], model)

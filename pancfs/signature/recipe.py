@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.metadata import version
 from numbers import Integral, Real
-from typing import Any, Literal, Self
+from types import UnionType
+from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -16,14 +17,14 @@ from pancfs import r
 from pancfs._utils.errors import InputError, some
 from pancfs._utils.parallel import spread
 from pancfs._utils.seeds import derive_seed
-from pancfs.data.cohort import Cohort, unpack
+from pancfs.data.cohort import Cohort, cohort_of
 from pancfs.data.filtering import usable_genes
 from pancfs.data.folds import Fold, random_folds
 from pancfs.data.outcomes import Survival
 from pancfs.selectors.base import Selector
 from pancfs.signature import builders
 from pancfs.signature.linear import Calibration, RiskModel
-from pancfs.signature.methods import method_named
+from pancfs.signature.methods import DEFAULT_METHOD, method_named
 from pancfs.signature.model import Signature
 from pancfs.signature.new_data import anchors_of
 from pancfs.survival.concordance import harrell_c
@@ -32,7 +33,7 @@ from pancfs.survival.cox import baseline_hazard, fit_cox
 DEFAULT_SIZE = 10
 #: The signature sizes that ``n_genes="auto"`` and the size curve try.
 SIZES = (1, 2, 3, 5, 7, 10, 15, 20, 30)
-_KINDS: dict[type, tuple[Any, str]] = {
+_KINDS: dict[type, tuple[type | UnionType, str]] = {
     bool: (bool | np.bool_, "true or false"),
     int: (Integral, "a whole number"),
     float: (Real, "a number"),
@@ -58,7 +59,7 @@ class Recipe(BaseEstimator):
     sizes
         Further sizes to build from the same ranking, into ``path_``.
     shortcuts
-        Inside folds, hold a costly method's trials or repeats to its ``fold_settings``.
+        Inside folds, a costly method runs fewer trials or repeats than its default, unless they are given.
 
     Attributes
     ----------
@@ -74,11 +75,11 @@ class Recipe(BaseEstimator):
 
     def __init__(
         self,
-        method: str = "gated",
+        method: str = DEFAULT_METHOD,
         *,
         n_genes: Size = None,
         seed: int = 0,
-        settings: Mapping[str, Any] | None = None,
+        settings: Mapping[str, object] | None = None,
         calibrate: bool = True,
         sizes: Sequence[int] = (),
         shortcuts: bool = True,
@@ -112,31 +113,29 @@ class Recipe(BaseEstimator):
         if kind.r_packages:
             r.require(*kind.r_packages, purpose=f"The method {self.method}")
         size = DEFAULT_SIZE if self.n_genes in (None, "auto") else self.n_genes
-        return kind(n_genes=size, seed=self.seed, **(self.settings or {}))
+        return kind().set_params(n_genes=size, seed=self.seed, **(self.settings or {}))
 
-    def for_fold(self, *identity: str | int, **changes: Any) -> "Recipe":
+    def for_fold(self, *identity: str | int, **changes: object) -> "Recipe":
         """An unfitted copy with its own seed, for one fold."""
         settings = dict(self.settings or {})
         if self.shortcuts:
-            limits = method_named(self.method).selector_class.fold_settings
-            settings |= {name: min(most, settings.get(name, most)) for name, most in limits.items()}
+            settings = {**method_named(self.method).fold_settings, **settings}
         return clone(self).set_params(seed=derive_seed(self.seed, *identity), settings=settings, **changes)
 
     def fit(self, X: AnnData | Cohort, y: None = None) -> Self:
         """Fit on an AnnData with ``obs["time"]`` and ``obs["event"]``, in any units."""
-        cohort = X if isinstance(X, Cohort) else unpack(X)
+        cohort = X if isinstance(X, Cohort) else cohort_of(X)
         survival = isinstance(cohort.outcome, Survival)
         if self.n_genes == "auto" and not survival:
             raise InputError("n_genes='auto' needs survival. For class labels, give a number.")
-        builder = method_named(self.method).builder
-        size: Any = self.n_genes or (len(cohort.genes) if builder is builders.own else DEFAULT_SIZE)
-        if not survival and builder is not builders.own:
-            builder = builders.logistic
+        method = method_named(self.method)
+        size = self.n_genes or (len(cohort.genes) if method.own_size else DEFAULT_SIZE)
+        builder = method.build if survival or method.own_size else builders.logistic
 
         self.selector_ = self.selector()
         # Every size that may be needed, so that the training matrix is freed before the inner folds begin.
         models = self._fit_models(cohort, builder, {*(SIZES if size == "auto" else [size]), *self.sizes})
-        if survival and (self.calibrate or size == "auto"):
+        if size == "auto" or (survival and self.calibrate):
             size = self._fit_inner_folds(cohort, size)
         self.model_, self.path_ = models[size], {n_genes: models[n_genes] for n_genes in self.sizes}
         if survival and self.calibrate:
@@ -174,9 +173,10 @@ class Recipe(BaseEstimator):
             patients=len(cohort),
             events=int(cohort.survival.event.sum()),
             versions=_versions(),
+            endpoint=cohort.design.outcome_name,
         )
 
-    def _fit_inner_folds(self, cohort: Cohort, size: Any) -> int:
+    def _fit_inner_folds(self, cohort: Cohort, size: int | Literal["auto"]) -> int:
         folds = random_folds(cohort, derive_seed(self.seed, "inner"), n_repeats=1)
         inner = clone(self).set_params(calibrate=False, sizes=())
         if size == "auto":

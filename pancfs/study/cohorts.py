@@ -2,47 +2,81 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TypeAlias, cast
 
 import pandas as pd
 from anndata import AnnData
 
 from pancfs._utils.errors import InputError, some
 from pancfs._utils.files import PathLike
+from pancfs._utils.keywords import Keywords
+from pancfs.data import record
+from pancfs.data.cohort import Cohort, cohort_of
+from pancfs.data.design import Design
 from pancfs.data.names import columns_named, header_key
 from pancfs.io import read
+from pancfs.io.options import ReadOptions
+from pancfs.results.base import forget
+from pancfs.results.origin import with_origin
 
 Table: TypeAlias = PathLike | pd.DataFrame | AnnData
-Other: TypeAlias = AnnData | tuple[Table, Any]
+Clinical: TypeAlias = PathLike | pd.DataFrame | None
+Other: TypeAlias = AnnData | tuple[Table, Clinical]
 Others: TypeAlias = Mapping[str, Other] | Sequence[Other]
 _GENERIC = ("expression", "counts", "data", "matrix", "expr", "results")
 _RESULTS = ("signature", "ranking", "validation", "cox", "deg", "key_genes", "enrich", "table_one", "km_scan")
+#: The options that hold for every cohort of a study, so that all have one endpoint.
+_OF_ALL_COHORTS = ("time", "event", "time_unit", "endpoint")
 
 
-def load(expression: Table, clinical: Any = None, **options: Any) -> AnnData:
-    """``pf.read``, without the results of any earlier study. An AnnData that it made is only copied."""
-    settled = clinical is None and not any(options.values())
-    if settled and isinstance(expression, AnnData) and "pancfs" in expression.uns:
-        adata = expression.to_memory(copy=True)
-    else:
-        adata = read(expression, clinical, **options)
-    for key in _RESULTS:
-        adata.uns.pop(key, None)
-    return adata
+def split_reading(keywords: Mapping[str, object]) -> tuple[ReadOptions, Keywords]:
+    """The options of reading, and the method's settings."""
+    reading = {name: value for name, value in keywords.items() if name in ReadOptions.__annotations__}
+    return cast(ReadOptions, reading), {
+        name: value for name, value in keywords.items() if name not in reading
+    }
 
 
-def load_others(others: Others | None, **options: Any) -> dict[str, AnnData]:
+def for_others(reading: ReadOptions, own: ReadOptions | None = None) -> ReadOptions:
+    shared = {name: value for name, value in reading.items() if name in _OF_ALL_COHORTS}
+    return cast(ReadOptions, {**shared, **(own or {})})
+
+
+def load(expression: Table, clinical: Clinical, reading: ReadOptions) -> AnnData:
+    """``pf.read``. An AnnData that it made is only copied."""
+    settled = clinical is None and not any(reading.values())
+    if settled and isinstance(expression, AnnData) and record.KEY in expression.uns:
+        return expression.to_memory(copy=True)
+    return read(expression, clinical, **reading)
+
+
+def start_afresh(adata: AnnData, design: Design) -> Cohort:
+    """The study's cohort. The results of any earlier study go, unless they chose its genes."""
+    cohort = with_origin(adata, cohort_of(adata, design))
+    if key := cohort.design.chosen_by:
+        raise InputError(
+            f"These genes are those that uns[{key!r}] chose by the same patients' outcomes, so validating "
+            "them would look good even for noise. Give all the genes. If they came from elsewhere, delete "
+            f"uns[{key!r}]."
+        )
+    forget(adata, _RESULTS)
+    return cohort
+
+
+def load_others(others: Others | None, reading: ReadOptions) -> dict[str, AnnData]:
     """Other cohorts by name. One given without a name is called after its file, or that file's folder."""
-    named = others.items() if isinstance(others, Mapping) else [(name_of(it), it) for it in others or ()]
+    named = others.items() if isinstance(others, Mapping) else [(name_of(one), one) for one in others or ()]
     cohorts: dict[str, AnnData] = {}
     for name, other in named:
         unique = f"{name} {len(cohorts) + 1}" if name in cohorts else name
-        cohorts[unique] = load(other) if isinstance(other, AnnData) else load(*other, **options)
+        cohorts[unique] = (
+            load(other, None, {}) if isinstance(other, AnnData) else load(other[0], other[1], reading)
+        )
         require_survival(cohorts[unique], unique)
     return cohorts
 
 
-def name_of(cohort: Any) -> str:
+def name_of(cohort: Table | Other) -> str:
     source = cohort[0] if isinstance(cohort, tuple | list) else cohort
     if not isinstance(source, str | Path):
         return "cohort"

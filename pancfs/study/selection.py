@@ -1,7 +1,7 @@
 """The selection study: rank genes in one cohort, and check the top ones' survival in others."""
 
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING
 
 import pandas as pd
 from anndata import AnnData
@@ -9,21 +9,40 @@ from anndata import AnnData
 from pancfs import get, pp, tl
 from pancfs._utils.errors import InputError
 from pancfs._utils.files import PathLike
+from pancfs._utils.keywords import Keywords
+from pancfs._utils.options import takes
 from pancfs._utils.parallel import workers
 from pancfs._utils.progress import log
 from pancfs._utils.seeds import Rng, resolve_seed
-from pancfs.data.cohort import unpack
+from pancfs.data.cohort import cohort_of
+from pancfs.data.design import Design
 from pancfs.data.genes import match_genes
-from pancfs.data.units import Units
+from pancfs.io.options import ReadOptions
+from pancfs.results.kinds import Labels
+from pancfs.signature.methods import DEFAULT_METHOD
 from pancfs.signature.recipe import DEFAULT_SIZE, Recipe
-from pancfs.study.cohorts import Others, Table, column_named, load, load_others, require_survival
+from pancfs.study.cohorts import (
+    Others,
+    Table,
+    column_named,
+    for_others,
+    load,
+    load_others,
+    require_survival,
+    split_reading,
+    start_afresh,
+)
 from pancfs.study.folder import check_folder, write_folder
 from pancfs.validation.external import refuse_shared_patients
 
 #: With fewer patients in a class, a fold's own inner splits (LASSO's, a CNN's) would have too few.
 FEWEST_VALIDATED = 5
 
+if TYPE_CHECKING:
+    from distributed import Client
 
+
+@takes(ReadOptions)
 def select(
     expression: Table,
     clinical: PathLike | pd.DataFrame | None = None,
@@ -32,23 +51,18 @@ def select(
     groupby: str | None = None,
     reference: str | None = None,
     horizon: float | None = None,
-    method: str = "gated",
+    method: str = DEFAULT_METHOD,
     n_genes: int = DEFAULT_SIZE,
     external: Others | None = None,
     n_permutations: int = 0,
     n_resamples: int = 0,
-    time: str | None = None,
-    event: str | None = None,
-    time_unit: str | None = None,
-    units: Units | None = None,
-    samples_in: str | None = None,
-    read_others: dict[str, Any] | None = None,
+    read_others: ReadOptions | None = None,
     rng: Rng = 0,
     n_jobs: int | None = None,
-    client: Any = None,
+    client: "Client | None" = None,
     checkpoint: PathLike | None = None,
     overwrite: bool = False,
-    **settings: Any,
+    **settings: object,
 ) -> AnnData:
     """Rank genes by class labels, and write the ranking, its held-out AUC and a report to the folder ``out``.
 
@@ -60,6 +74,7 @@ def select(
         A clinical column of labels; or days, to compare patients who died by then with those who did not.
     external
         Cohorts with survival, in which the best ``n_genes`` that they measure get a Kaplan–Meier scan.
+    {ReadOptions}
 
     Returns
     -------
@@ -69,20 +84,28 @@ def select(
         raise InputError("Give either --groupby or --horizon. For survival times, use pancfs run.")
     check_folder(out, overwrite=overwrite)
     seed = resolve_seed(rng)
+    reading, settings = split_reading(settings)
     Recipe(method, n_genes=n_genes, settings=settings).selector()
-    endpoint: dict[str, Any] = {"time": time, "event": event, "time_unit": time_unit}
-    adata = load(expression, clinical, units=units, samples_in=samples_in, **endpoint)
-    others = load_others(external, **endpoint | (read_others or {}))
+    adata = load(expression, clinical, reading)
+    others = load_others(external, for_others(reading, read_others))
     if horizon is not None:
         require_survival(adata, "the cohort")
-        pp.label_survival(adata, horizon=horizon)
-    groupby = column_named(adata.obs, groupby or "prognosis")
-    cohort = unpack(adata, groupby=groupby, reference=reference)
+        own = "prognosis" in adata.obs and not Labels.is_in(adata, "prognosis")  # a clinical column stays
+        groupby = "prognosis_by_horizon" if own else "prognosis"
+        pp.label_survival(adata, horizon=horizon, key_added=groupby)
+    groupby = column_named(adata.obs, str(groupby))
+    cohort = start_afresh(adata, Design.resolve(adata, groupby=groupby, reference=reference))
     refuse_shared_patients(
-        {"the training cohort": cohort, **{name: unpack(it) for name, it in others.items()}}
+        {"the training cohort": cohort, **{name: cohort_of(other) for name, other in others.items()}}
     )
 
-    options = {"method": method, "groupby": groupby, "reference": reference, "rng": seed, **settings}
+    options: Keywords = {
+        "method": method,
+        "groupby": groupby,
+        "reference": reference,
+        "rng": seed,
+        **settings,
+    }
     with workers(n_jobs, client=client, checkpoint=checkpoint):
         tl.cohort_check(adata, groupby=groupby, n_genes=n_genes)
         log.info("Ranking the genes (%s).", method)

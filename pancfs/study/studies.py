@@ -1,7 +1,7 @@
 """Whole studies, from a cohort to a folder of results: what the command line runs."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -10,34 +10,56 @@ from anndata import AnnData
 from pancfs import datasets, get, pp, r, tl
 from pancfs._utils.errors import InputError, RUnavailableError
 from pancfs._utils.files import PathLike
+from pancfs._utils.options import takes
 from pancfs._utils.parallel import workers
 from pancfs._utils.progress import log
 from pancfs._utils.seeds import Rng, resolve_seed
-from pancfs.data.cohort import unpack
-from pancfs.data.eligibility import NORMAL
+from pancfs.data.covariates import as_list
+from pancfs.data.design import Design
 from pancfs.data.folds import require_events
-from pancfs.data.samples import tissue_rank
-from pancfs.data.units import Units
+from pancfs.data.names import column
+from pancfs.data.record import Record, note
+from pancfs.data.tissue import are_tumours
 from pancfs.io.gene_sets import GO, check_source
-from pancfs.results.storage import table
+from pancfs.io.options import ReadOptions
+from pancfs.results.kinds import Ranking
+from pancfs.results.validation import Validation
 from pancfs.selectors.gene_list import PUBLISHED
+from pancfs.signature.methods import DEFAULT_BASELINE, DEFAULT_METHOD, method_named
 from pancfs.signature.recipe import Recipe, Size
-from pancfs.study.cohorts import Others, Table, column_named, load, load_others, name_of, require_survival
+from pancfs.study.cohorts import (
+    Others,
+    Table,
+    column_named,
+    for_others,
+    load,
+    load_others,
+    name_of,
+    require_survival,
+    split_reading,
+    start_afresh,
+)
 from pancfs.study.folder import check_folder, write_folder
 from pancfs.validation.clinical import check_covariates
 from pancfs.validation.external import external_cohorts
 from pancfs.validation.predictions import APPARENT, HELD_OUT
 
+if TYPE_CHECKING:
+    from distributed import Client
 
+
+@takes(ReadOptions)
 def run(
     expression: Table,
     clinical: PathLike | pd.DataFrame | None = None,
     *,
     out: PathLike,
-    method: str = "gated",
+    method: str = DEFAULT_METHOD,
     n_genes: Size = None,
     external: Others | None = None,
     pool: Others | None = None,
+    batch: str | None = None,
+    mix_endpoints: bool = False,
     methylation: Table | None = None,
     annotation: PathLike | pd.DataFrame | None = None,
     deg: bool = False,
@@ -49,18 +71,13 @@ def run(
     n_random: int = 100,
     n_permutations: int = 0,
     n_resamples: int = 0,
-    time: str | None = None,
-    event: str | None = None,
-    time_unit: str | None = None,
-    units: Units | None = None,
-    samples_in: str | None = None,
-    read_others: dict[str, Any] | None = None,
+    read_others: ReadOptions | None = None,
     rng: Rng = 0,
     n_jobs: int | None = None,
-    client: Any = None,
+    client: "Client | None" = None,
     checkpoint: PathLike | None = None,
     overwrite: bool = False,
-    **settings: Any,
+    **settings: object,
 ) -> AnnData:
     """Fit a signature, validate it, and write it with its report to the folder ``out``.
 
@@ -73,8 +90,12 @@ def run(
         Cohorts to validate on, and cohorts to train on as well. Each is an AnnData or a pair of expression
         and clinical files; a dict names them.
     read_others
-        Options of ``pf.read`` for those files, where they differ. ``time``, ``event`` and ``time_unit``
-        carry over, so that all cohorts use one endpoint.
+        Options of ``pf.read`` for those files, where they differ. Those of the follow-up carry over, so that
+        all cohorts use one endpoint.
+    batch
+        A clinical column of batches or centres, each of which gets its own scaling and baseline hazard.
+    mix_endpoints
+        Allow other cohorts whose endpoint is another one.
     deg, methylation, annotation, promoter_only
         Keep to genes that differ between tumours and normals and, given methylation, carry a DMP.
     gene_sets
@@ -83,17 +104,21 @@ def run(
         By default LASSO where R has it and, for ``wavelet_cnn``, its paper's other baseline ``swt_cnn``.
     n_permutations
         Shuffles for the permutation p of the whole recipe, and for the genes' q-values.
+    {ReadOptions}
 
     Returns
     -------
     A new AnnData with every result, as written to ``results.h5ad``.
     """
-    check_folder(out, overwrite=overwrite)
     seed, filtered = resolve_seed(rng), deg or methylation is not None
-    covariates = [covariates] if isinstance(covariates, str) else list(covariates)
+    written = ["signature.json", "validation.tsv", "differences.tsv", "scores.tsv"]
+    check_folder(
+        out, overwrite=overwrite, names=[*written, "deg.tsv", "key_genes.tsv"] if filtered else written
+    )
+    reading, method_settings = split_reading(settings)
     for name in {*(baselines or ())} - {*PUBLISHED}:
         Recipe(name).selector()
-    Recipe(method, n_genes=n_genes, settings=settings).selector()
+    Recipe(method, n_genes=n_genes, settings=method_settings).selector()
     if filtered:
         r.require("edgeR", "limma", purpose="Keeping to differentially expressed genes")
     for source in gene_sets or ():
@@ -102,21 +127,27 @@ def run(
         raise InputError(
             "The DEG and DMP filter needs one cohort's counts, so it can't be used with pooling."
         )
-    if method == "wavelet_cnn" and baselines is None:
-        baselines = ["swt_cnn", *["lasso"] * r.has("glmnet")]
+    if baselines is None and (further := method_named(method).baselines):
+        baselines = list(further)
+        if r.has(*method_named(DEFAULT_BASELINE).selector_class.r_packages):
+            baselines.append(DEFAULT_BASELINE)
 
-    endpoint: dict[str, Any] = {"time": time, "event": event, "time_unit": time_unit}
-    adata = load(expression, clinical, units=units, samples_in=samples_in, **endpoint)
+    adata = load(expression, clinical, reading)
     require_survival(adata, "the cohort")
-    others = load_others(external, **endpoint | (read_others or {}))
-    if pooled := load_others(pool, **endpoint | (read_others or {})):
+    others = load_others(external, for_others(reading, read_others))
+    if pooled := load_others(pool, for_others(reading, read_others)):
         first = name_of(expression)
-        adata = pp.combine({f"{first} 0" if first in pooled else first: adata, **pooled})
-    covariates = [column_named(adata.obs, name) for name in covariates]
-    _check_early(adata, others, covariates)
+        adata = pp.combine(
+            {f"{first} 0" if first in pooled else first: adata, **pooled}, mix_endpoints=mix_endpoints
+        )
+    if batch is not None:
+        _note_batches(adata, column_named(adata.obs, batch))
+    covariates = [column_named(adata.obs, name) for name in as_list(covariates)]
+    _check_early(adata, others, covariates, mix_endpoints)
+
     tables: dict[str, pd.DataFrame] = {}
     if filtered:
-        betas = None if methylation is None else load(methylation, clinical, **endpoint)
+        betas = None if methylation is None else load(methylation, clinical, for_others(reading))
         tables |= _key_genes(adata, betas, annotation, promoter_only)
 
     with workers(n_jobs, client=client, checkpoint=checkpoint):
@@ -131,11 +162,11 @@ def run(
             n_permutations=n_permutations,
             n_resamples=n_resamples,
             rng=seed,
-            **settings,
+            **method_settings,
         )
         if gene_sets:
             tl.enrich(adata, gene_sets=gene_sets)
-        elif gene_sets is None and method == "wavelet_cnn":
+        elif gene_sets is None and method_named(method).enrichment:
             _enrich_if_possible(adata)
         log.info("Validating the whole recipe.")
         tl.validate(
@@ -144,15 +175,16 @@ def run(
             gene_lists=gene_lists,
             covariates=covariates,
             external=others,
+            mix_endpoints=mix_endpoints,
             n_random=n_random,
             n_permutations=n_permutations,
             rng=seed,
         )
     if get.signature(adata).genes and r.has("survival"):
-        tl.cox(adata, covariates=covariates, strata="cohort" if pooled else None)
+        tl.cox(adata, covariates=covariates)
     tables |= {"differences": get.differences(adata), **_scores(adata, list(others))}
-    if "bases" in adata.uns["ranking"]:
-        tables["bases"] = adata.uns["ranking"]["bases"]
+    if "bases" in (details := Ranking.load(adata, "ranking").details):
+        tables["bases"] = details["bases"]
     write_folder(out, adata, tables, overwrite=overwrite)
     return adata
 
@@ -171,24 +203,37 @@ def demo(out: PathLike, *, rng: Rng = 0, n_jobs: int | None = None, overwrite: b
     )
 
 
-def _check_early(adata: AnnData, others: dict[str, AnnData], covariates: list[str]) -> None:
+def _note_batches(adata: AnnData, name: str) -> None:
+    """Make ``name`` the study's batches or, in pooled cohorts, their batches within each."""
+    batches = column(adata.obs, name, "batch")
+    if (cohorts := Record.of(adata).batch_key) not in (None, name):
+        name = f"{name} within {cohorts}"
+        adata.obs[name] = pd.Categorical(
+            adata.obs[cohorts].astype(str) + ": " + batches.astype(object).fillna("none").astype(str)
+        )
+    note(adata, batch_key=name)
+
+
+def _check_early(
+    adata: AnnData, others: dict[str, AnnData], covariates: list[str], mix_endpoints: bool
+) -> None:
     """What validation would refuse, before the signature's long fit."""
-    cohort = unpack(adata)
+    cohort = start_afresh(adata, Design.resolve(adata))
     require_events(cohort)
     check_covariates(cohort, covariates)
-    external_cohorts(cohort, others)
+    external_cohorts(cohort, others, mix_endpoints=mix_endpoints)
 
 
 def _key_genes(
-    adata: AnnData, betas: AnnData | None, annotation: Any, promoter_only: bool
+    adata: AnnData, betas: AnnData | None, annotation: PathLike | pd.DataFrame | None, promoter_only: bool
 ) -> dict[str, pd.DataFrame]:
     for kind, data in {"expression": adata, "methylation": betas}.items():
         if data is not None:
-            normal = tissue_rank(data.obs) == NORMAL
+            normal = ~are_tumours(data)
             if normal.sum() < 2:
                 raise InputError(
                     f"Comparing tumours with normals needs 2 normal samples, and the {kind} data have "
-                    f"{normal.sum()}. Mark them 'normal' in a clinical column named 'tissue'."
+                    f"{normal.sum()}. Name the column that marks them with tissue= (--tissue)."
                 )
             data.obs["tumor_or_normal"] = pd.Categorical(np.where(normal, "normal", "tumor"))
     log.info("Comparing tumours with normals.")
@@ -210,7 +255,7 @@ def _enrich_if_possible(adata: AnnData) -> None:
 def _scores(adata: AnnData, external: list[str]) -> dict[str, pd.DataFrame]:
     """Each training patient's held-out and apparent scores, and each external patient's."""
     signature = get.signature(adata)
-    scores = table(adata, "validation", "pf.tl.validate", "scores")
+    scores = Validation.load(adata, "validation").scores
     scores = scores[scores["method"] == signature.method].set_index("sample")
     apparent = scores[scores["cohort"] == APPARENT]
     held_out = scores[scores["cohort"] == HELD_OUT].groupby("sample")["score"].mean()

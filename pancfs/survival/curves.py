@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 from scipy.special import chdtrc, ndtri
-from statsmodels.duration.survfunc import SurvfuncRight, survdiff
+from statsmodels.duration.survfunc import SurvfuncRight
 
 from pancfs.data.outcomes import Survival
 from pancfs.survival.risk_sets import RiskSets
@@ -60,15 +60,3 @@ def log_rank(groups: np.ndarray, outcome: Survival) -> float:
     if not varies.any():
         return np.nan
     return float(chdtrc(varies.sum(), np.sum((excess @ contrasts[:, varies]) ** 2 / variances[varies])))
-
-
-def logrank(high: np.ndarray, outcome: Survival) -> float:
-    """The log-rank p of two groups, within strata. It is NaN if no event has both groups at risk."""
-    high = np.asarray(high, dtype=bool)
-    if high.all() or not high.any() or not outcome.event.any():
-        return np.nan
-    try:
-        chisq, _ = survdiff(outcome.time, outcome.event.astype(int), high, strata=outcome.strata)
-    except np.linalg.LinAlgError:
-        return np.nan
-    return float(chdtrc(1, chisq))  # statsmodels' own p is 1 - cdf, which rounds a small one to 0

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.special import ndtr, ndtri
 
 from pancfs import r
-from pancfs.data.covariates import encode
+from pancfs.data.covariates import Coding
 from pancfs.data.outcomes import Survival
 
 COLLINEAR = 0.9  # the other variables explain this much of a term: a variance inflation of 10
@@ -35,7 +35,7 @@ def cox_models(variables: list[pd.Series], outcome: Survival) -> pd.DataFrame:
 def _model(variables: list[pd.Series], outcome: Survival) -> pd.DataFrame:
     complete = np.all([variable.notna() for variable in variables], axis=0)
     outcome = outcome[complete]
-    blocks = [encode(variable[complete]) for variable in variables]
+    blocks = [Coding.learn(variable[complete]).terms(variable[complete]) for variable in variables]
     owner = np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks])
     x = np.hstack([block.to_numpy(np.float64) for block in blocks])
     events = int(outcome.event.sum())

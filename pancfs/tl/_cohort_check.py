@@ -1,25 +1,29 @@
-from typing import Any
+from typing import Unpack
 
 from anndata import AnnData
 
 from pancfs._utils.errors import InputError
+from pancfs._utils.options import takes
 from pancfs._utils.progress import log
-from pancfs.data.cohort import unpack
-from pancfs.results.storage import store, writable
+from pancfs.data.cohort import cohort_of
+from pancfs.data.design import DataOptions, Design
+from pancfs.results.fingerprint import Fingerprint
+from pancfs.results.kinds import (
+    CohortCheck,
+)
+from pancfs.results.storage import writable
 from pancfs.validation.cohort_check import check_cohort
 
 
+@takes(DataOptions)
 def cohort_check(
     adata: AnnData,
     *,
     n_genes: int = 10,
     groupby: str | None = None,
-    time_key: str = "time",
-    event_key: str = "event",
-    layer: str | None = None,
-    mask_var: Any = None,
     key_added: str = "cohort_check",
     copy: bool = False,
+    **options: Unpack[DataOptions],
 ) -> AnnData | None:
     """Look for what silently ruins a signature study. Nothing is removed: that is the user's decision.
 
@@ -35,10 +39,7 @@ def cohort_check(
         The size of the intended signature.
     groupby
         The ``obs`` column of class labels. Without it, the outcome is survival.
-    time_key, event_key
-        The ``obs`` columns of the follow-up.
-    layer, mask_var
-        The values and the genes to use.
+    {DataOptions}
     key_added
         Where in ``uns`` the result goes.
     copy
@@ -59,21 +60,16 @@ def cohort_check(
     if n_genes < 1:
         raise InputError(f"n_genes must be 1 or more, not {n_genes}.")
     adata = writable(adata, copy=copy)
-    params: dict[str, Any] = {
-        "groupby": groupby,
-        "time_key": time_key,
-        "event_key": event_key,
-        "layer": layer,
-    }
-    findings, samples, explained = check_cohort(unpack(adata, mask_var=mask_var, **params), n_genes)
+    cohort = cohort_of(adata, Design.resolve(adata, groupby=groupby, **options))
+    findings, samples, explained = check_cohort(cohort, n_genes)
     for message in findings["message"][findings["level"] == "warning"]:
         log.warning("%s", message)
-    store(
-        adata,
-        key_added,
-        params={"n_genes": n_genes, **params},
+    CohortCheck(
+        params={"n_genes": n_genes},
+        design=cohort.design,
+        fingerprint=Fingerprint.of(cohort),
         table=findings,
         samples=samples,
         explained=explained,
-    )
+    ).store(adata, key_added)
     return adata if copy else None

@@ -1,24 +1,34 @@
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from pancfs import get, r
+from pancfs import r
 from pancfs._utils.errors import InputError, some
-from pancfs.data.covariates import as_list, covariate
-from pancfs.data.eligibility import eligible_samples
-from pancfs.data.flow import flow_table
+from pancfs._utils.options import takes
+from pancfs.data.cohort import Cohort, cohort_of
+from pancfs.data.covariates import as_list, covariate, merged_levels
+from pancfs.data.design import DataOptions, Design
+from pancfs.data.flow import Step, flow_table
 from pancfs.data.genes import match_genes
-from pancfs.data.normalization import log_values
+from pancfs.data.names import column
 from pancfs.data.outcomes import Survival
-from pancfs.results.storage import store, writable
+from pancfs.results.fingerprint import Fingerprint
+from pancfs.results.kinds import (
+    CoxModels,
+    FittedSignature,
+)
+from pancfs.results.origin import is_apparent
+from pancfs.results.storage import writable
 from pancfs.survival.reported import cox_models
 
 MOST_VARIABLES = 1000
-SCORE_COLUMNS = ("risk", "risk_group")  # as tl.score names them
 
 
+@takes(DataOptions, without=["mask_var"])
 def cox(
     adata: AnnData,
     genes: str | Sequence[str] | None = None,
@@ -26,13 +36,13 @@ def cox(
     covariates: str | Sequence[str] | None = None,
     strata: str | None = None,
     apparent: bool | None = None,
-    time_key: str = "time",
-    event_key: str = "event",
-    layer: str | None = None,
     key_added: str = "cox",
     copy: bool = False,
+    **options: Unpack[DataOptions],
 ) -> AnnData | None:
     """Univariate and multivariable Cox models, by R's ``survival``, with Efron's rule for ties.
+
+    The data options default to those of the stored signature.
 
     Parameters
     ----------
@@ -42,16 +52,14 @@ def cox(
         Genes, whose hazard ratios are per standard deviation of log expression. A name that is no gene may
         be a column of ``obs``, such as a risk score. By default, the signature's genes; ``[]`` for none.
     covariates
-        Columns of ``obs``. Numbers count per unit; each level of a category is compared with the first.
+        Columns of ``obs``. Numbers count per unit; each level of a category is compared with the commonest.
+        A level of under 5 patients is merged with another, as its term's name shows.
     strata
         A column of ``obs`` whose groups each get a baseline hazard of their own.
     apparent
         Whether these patients' outcomes chose or shaped a term, which makes the figures too good. By default,
-        True if a term is one of the stored signature's genes, or its score.
-    time_key, event_key
-        The columns of the follow-up time and the event.
-    layer
-        Take the values from this layer instead of ``X``.
+        True if a term is a stored signature's gene, or its score under any name.
+    {DataOptions}
     key_added
         Where the result goes in ``uns``.
     copy
@@ -71,8 +79,9 @@ def cox(
         The samples left out of every model, with the reason.
     """
     adata = writable(adata, copy=copy)
-    signed = list(get.signature(adata).genes) if "signature" in adata.uns else []
-    if genes is None and "signature" not in adata.uns:
+    saved = FittedSignature.load(adata, "signature") if FittedSignature.is_in(adata, "signature") else None
+    signed = [] if saved is None else saved.signature.genes
+    if genes is None and saved is None:
         raise InputError("Name the genes (genes=[] for covariates alone), or run pf.tl.signature first.")
     if genes is None and not signed and not covariates:
         raise InputError("The stored signature has no genes, so there is no model to fit.")
@@ -87,28 +96,46 @@ def cox(
     if unknown := [name for name in others if name not in adata.obs]:
         raise InputError(f"These are neither genes nor columns of obs: {some(unknown)}.")
     clinical = as_list(others + clinical)
-    if misused := [name for name in clinical if name in (time_key, event_key, strata)]:
+    measured = adata.var_names[pd.unique(found[found >= 0])]
+    design = Design.resolve(adata, saved.design if saved else None, **options).of_genes(measured)
+    outcome_columns = (design.params()["time_key"], design.params()["event_key"], strata)
+    if misused := [name for name in clinical if name in outcome_columns]:
         raise InputError(f"The outcome and the strata can't also be terms: {some(misused)}.")
 
-    rows, _, outcome, steps = eligible_samples(
-        adata.obs, time_key=time_key, event_key=event_key, batch_key=strata
-    )
-    assert isinstance(outcome, Survival)
-    variables = _per_sd(adata, layer, rows, pd.unique(found[found >= 0]))
-    variables += [covariate(adata.obs.iloc[rows], name) for name in clinical]
+    whole = cohort_of(adata, design)
+    cohort = whole if strata is None else _stratified(whole, strata)
+    values = pd.DataFrame(cohort.of_genes(measured).astype(np.float64), cohort.obs.index, measured)
+    variables = [gene / (gene.std() if gene.nunique() > 1 else 1) for _, gene in values.items()]
+    variables += [covariate(cohort.obs, name) for name in clinical]
     r.require("survival", purpose="pf.tl.cox")
     if apparent is None:
-        apparent = bool(signed) and any(each.name in (*signed, *SCORE_COLUMNS) for each in variables)
-    params = {"genes": names, "covariates": clinical, "strata": strata, "apparent": apparent, "layer": layer}
-    params |= {"time_key": time_key, "event_key": event_key, "survival": r.versions()["survival"]}
-    table = cox_models(variables, outcome).assign(apparent=apparent)
-    store(adata, key_added, params=params, table=table, flow=flow_table(steps))
+        apparent = is_apparent(adata, variables)
+
+    params = {
+        "genes": names,
+        "covariates": clinical,
+        "strata": strata or design.batch_key,
+        "apparent": apparent,
+    }
+    params |= {"merged_levels": merged_levels(cohort.obs, clinical), "survival": r.versions()["survival"]}
+    CoxModels(
+        params=params,
+        design=cohort.design,
+        fingerprint=Fingerprint.of(whole, [*clinical, *as_list(strata)]),
+        table=cox_models(variables, cohort.survival).assign(apparent=apparent),
+        flow=flow_table(cohort.steps("samples")),
+    ).store(adata, key_added)
     return adata if copy else None
 
 
-def _per_sd(adata: AnnData, layer: str | None, rows: np.ndarray, columns: np.ndarray) -> list[pd.Series]:
-    if not len(columns):
-        return []
-    values = log_values(adata, layer)[0][np.ix_(rows, columns)].astype(np.float64)
-    genes = pd.DataFrame(values, adata.obs_names[rows], adata.var_names[columns])
-    return [gene / (gene.std() if gene.nunique() > 1 else 1) for _, gene in genes.items()]
+def _stratified(cohort: Cohort, name: str) -> Cohort:
+    """The patients who have a value of ``name``, with a stratum for each value within each batch."""
+    known = column(cohort.obs, name, "strata").notna().to_numpy()
+    if not known.all():
+        step = Step("samples", f"no {name}", int((~known).sum()), int(known.sum()))
+        cohort = replace(cohort[known], flow=[*cohort.flow, step])
+    outcome = cohort.survival
+    levels = pd.factorize(cohort.obs[name])[0]
+    return replace(
+        cohort, outcome=Survival.of(outcome.time, outcome.event, outcome.strata * len(levels) + levels)
+    )

@@ -1,22 +1,29 @@
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Literal, Unpack
 
 import numpy as np
 from anndata import AnnData
 
 from pancfs import r
 from pancfs._utils.errors import InputError, some
+from pancfs._utils.options import takes
 from pancfs._utils.progress import log
-from pancfs.data.cohort import gene_mask
+from pancfs.data.cohort import cohort_of
 from pancfs.data.covariates import as_list
+from pancfs.data.design import SURVIVAL_OPTIONS, DataOptions, Design, gene_mask
 from pancfs.data.flow import flow_table
 from pancfs.data.normalization import finite, library_sizes
 from pancfs.data.units import DESCRIPTIONS, units_of
 from pancfs.omics.comparison import called, check_thresholds, compare
-from pancfs.omics.deg import TESTS, design_of, edger
-from pancfs.results.storage import store, writable
+from pancfs.omics.deg import TESTS, edger, terms_of
+from pancfs.results.fingerprint import Fingerprint
+from pancfs.results.kinds import (
+    Deg,
+)
+from pancfs.results.storage import writable
 
 
+@takes(DataOptions, without=[*SURVIVAL_OPTIONS, "batch_key"])
 def deg(
     adata: AnnData,
     *,
@@ -28,10 +35,9 @@ def deg(
     test: Literal["qlf", "lrt", "exact"] = "qlf",
     min_log2fc: float = 1.0,
     alpha: float = 0.05,
-    layer: str | None = None,
-    mask_var: Any = None,
     key_added: str = "deg",
     copy: bool = False,
+    **options: Unpack[DataOptions],
 ) -> AnnData | None:
     """Differentially expressed genes (DEGs), by edgeR: ``filterByExpr``, TMM scaling, then the test.
 
@@ -50,10 +56,7 @@ def deg(
         The quasi-likelihood F-test, the likelihood-ratio test, or the exact test, which adjusts for nothing.
     min_log2fc, alpha
         A DEG has an absolute log2 fold change above ``min_log2fc`` and an adjusted p-value below ``alpha``.
-    layer
-        Take the counts from this layer.
-    mask_var
-        Test only these genes: a boolean array, or the name of such a column of ``var``.
+    {DataOptions}
     key_added
         Where the result goes in ``uns``.
     copy
@@ -76,25 +79,29 @@ def deg(
         raise InputError(f"test must be one of {some(TESTS)}, not {test!r}.")
     if test == "exact" and (covariates or pair_key):
         raise InputError("The exact test takes no covariates or pairs. Use test='qlf'.")
-    if adata.var_names.has_duplicates:
-        repeated = adata.var_names[adata.var_names.duplicated()]
-        raise InputError(f"Gene names must be unique, but these repeat: {some(repeated)}.")
-    layer = "counts" if layer is None and "counts" in adata.layers else layer
-    counts, wanted = _counts(adata, layer), gene_mask(adata, mask_var)
-    comparison, design = design_of(
-        adata.obs, compare(adata.obs, groupby, reference, group), covariates, pair_key
-    )
+    if options.get("layer") is None and "counts" in adata.layers:
+        options["layer"] = "counts"
+    design = Design.resolve(adata, groupby=groupby, reference=reference, group=group, **options)
+    counts, wanted = _counts(adata, design.layer), gene_mask(adata, options.get("mask_var"))
+    cohort = cohort_of(adata, design)
+    comparison, terms = terms_of(adata.obs, compare(cohort), covariates, pair_key)
     counts = counts[comparison.rows]
     library_sizes(counts, adata.obs_names[comparison.rows])  # refuses a sample with no reads
     r.require("edgeR", purpose="pf.tl.deg")
 
-    table, steps = edger(counts, adata.var_names, design, wanted, test)
+    table, steps = edger(counts, adata.var_names, terms, wanted, test)
     table = called(table, "log2fc", min_log2fc, alpha)
     log.info("edgeR: %d of %d tested genes are DEGs.", table["significant"].sum(), len(table))
-    params = {"groupby": groupby, **comparison.described(), "covariates": covariates, "pair_key": pair_key}
-    params |= {"test": test, "min_log2fc": min_log2fc, "alpha": alpha, "layer": layer}
+    params = {**comparison.described(), "covariates": covariates, "pair_key": pair_key}
+    params |= {"test": test, "min_log2fc": min_log2fc, "alpha": alpha}
     params |= {"engine": "edgeR", "version": r.versions()["edgeR"]}
-    store(adata, key_added, params=params, table=table, flow=flow_table([*comparison.steps, *steps]))
+    Deg(
+        params=params,
+        design=cohort.design,
+        fingerprint=Fingerprint.of(cohort, [*covariates, *as_list(pair_key)]),
+        table=table,
+        flow=flow_table([*comparison.steps, *steps]),
+    ).store(adata, key_added)
     return adata if copy else None
 
 

@@ -1,4 +1,4 @@
-from typing import Any, Literal
+from typing import Literal, Unpack
 
 import numpy as np
 import pandas as pd
@@ -7,19 +7,26 @@ from anndata import AnnData
 from pancfs import r
 from pancfs._utils.errors import InputError, some
 from pancfs._utils.files import PathLike
+from pancfs._utils.options import takes
 from pancfs._utils.progress import log
-from pancfs.data.cohort import gene_mask
+from pancfs.data.cohort import cohort_of
+from pancfs.data.design import SURVIVAL_OPTIONS, DataOptions, Design, gene_mask
 from pancfs.data.flow import flow_table
 from pancfs.data.normalization import dense
 from pancfs.io.probes import read_probes
 from pancfs.omics.comparison import called, check_thresholds, compare
 from pancfs.omics.dmp import complete_samples, find_dmps
 from pancfs.omics.probes import annotate
-from pancfs.results.storage import store, writable
+from pancfs.results.fingerprint import Fingerprint
+from pancfs.results.kinds import (
+    Dmp,
+)
+from pancfs.results.storage import writable
 
 MOST_450K_PROBES = 490_000
 
 
+@takes(DataOptions, without=[*SURVIVAL_OPTIONS, "batch_key"])
 def dmp(
     adata: AnnData,
     *,
@@ -34,10 +41,9 @@ def dmp(
     filter_probes: bool = False,
     max_missing_sample: float = 0.1,
     max_missing_probe: float = 0.2,
-    layer: str | None = None,
-    mask_var: Any = None,
     key_added: str = "dmp",
     copy: bool = False,
+    **options: Unpack[DataOptions],
 ) -> AnnData | None:
     """Differentially methylated probes (DMPs), by ``champ.DMP`` or by the same model in limma.
 
@@ -62,10 +68,7 @@ def dmp(
         them. This is ChAMP's separate filtering step; ``champ.DMP`` itself tests every probe.
     max_missing_sample, max_missing_probe
         Samples, then probes, with this share of missing values or more are left out. No gap is imputed.
-    layer
-        Take the values from this layer instead of ``X``.
-    mask_var
-        Test only these probes: a boolean array, or the name of such a column of ``var``.
+    {DataOptions}
     key_added
         Where the result goes in ``uns``.
     copy
@@ -95,8 +98,11 @@ def dmp(
         raise InputError(
             f"Probe names must be unique, but these repeat: {some(probes[probes.duplicated()])}."
         )
-    comparison, wanted = compare(adata.obs, groupby, reference, group), gene_mask(adata, mask_var)
-    betas = _betas(adata, layer)
+    design = Design.resolve(adata, groupby=groupby, reference=reference, group=group, **options)
+    betas, wanted = _betas(adata, design.layer), gene_mask(adata, options.get("mask_var"))
+    cohort = cohort_of(adata, design)
+    comparison, design, fingerprint = compare(cohort), cohort.design, Fingerprint.of(cohort)
+    del cohort  # a second copy of the betas
     engine = engine or ("ChAMP" if r.has("ChAMP") else "limma")
     r.require(engine, purpose="pf.tl.dmp")
     array = array or ("EPIC" if adata.n_vars > MOST_450K_PROBES else "450K")
@@ -115,11 +121,12 @@ def dmp(
     )
     table = called(table, "delta_beta", min_delta_beta, alpha)
     log.info("%s: %d of %d tested probes are DMPs.", engine, table["significant"].sum(), len(table))
-    params = {"groupby": groupby, **comparison.described(), "min_delta_beta": min_delta_beta, "alpha": alpha}
+    params = {**comparison.described(), "min_delta_beta": min_delta_beta, "alpha": alpha}
     params |= {"max_missing_sample": max_missing_sample, "max_missing_probe": max_missing_probe}
-    params |= {"filter_probes": filter_probes, "layer": layer, "array": array if engine == "ChAMP" else None}
+    params |= {"filter_probes": filter_probes, "array": array if engine == "ChAMP" else None}
     params |= {"engine": engine, "version": r.versions()[engine]}
-    store(adata, key_added, params=params, table=table, flow=flow_table([*comparison.steps, *steps]))
+    flow = flow_table([*comparison.steps, *steps])
+    Dmp(params=params, design=design, fingerprint=fingerprint, table=table, flow=flow).store(adata, key_added)
     return adata if copy else None
 
 

@@ -1,18 +1,18 @@
 import os
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 
 from pancfs._utils.errors import InputError, some, warn
-from pancfs.data.cohort import gene_mask
 from pancfs.data.covariates import as_list
+from pancfs.data.design import Mask, gene_mask
 from pancfs.data.genes import match_genes
 from pancfs.io.gene_sets import GO, Loader, Source, check_source
 from pancfs.omics.enrichment import over_representation
-from pancfs.results.storage import store, table, writable
+from pancfs.results.kinds import Deg, Enrichment, KeyGenes, Ranking
+from pancfs.results.storage import writable
 
 TOP = 1000
 
@@ -28,7 +28,7 @@ def enrich(
     max_size: int = 500,
     annotated_only: bool = False,
     kegg_url: str | None = None,
-    mask_var: Any = None,
+    mask_var: Mask | None = None,
     key_added: str = "enrich",
     copy: bool = False,
 ) -> AnnData | None:
@@ -79,7 +79,8 @@ def enrich(
     labels = [check_source(source) for source in sources]
     if not labels or len(set(labels)) < len(labels):
         raise InputError(f"gene_sets needs one or more collections, named differently, not: {labels}.")
-    names, tested = _chosen(adata, genes, n_top)
+    origin = _stored(adata, genes) if isinstance(genes, str) else None
+    names, tested = _chosen(adata, origin or genes, n_top)
     tested = pd.Index(tested if universe is None else as_list(universe)).astype(str).unique().sort_values()
     masked = adata.var_names[~gene_mask(adata, mask_var)]
     names, tested = names[~names.isin(masked)], tested[~tested.isin(masked)]
@@ -108,31 +109,39 @@ def enrich(
     result = pd.concat(tables, names=["source"]).reset_index("source").reset_index(drop=True)
     params = {"genes": genes if isinstance(genes, str) else "list", "gene_sets": labels}
     sizes = {"n_genes": len(chosen), "n_universe": len(tested), "min_size": min_size, "max_size": max_size}
-    store(
-        adata,
-        key_added,
+    Enrichment(
+        design=origin.design if origin else None,
+        fingerprint=origin.fingerprint if origin else None,
         params={**params, **sizes, "annotated_only": annotated_only},
         table=result,
-        genes=tested[chosen],
-    )
+        genes=list(tested[chosen]),
+    ).store(adata, key_added)
     return adata if copy else None
 
 
-def _chosen(adata: AnnData, genes: str | Sequence[str], n_top: int | None) -> tuple[pd.Index, pd.Index]:
-    """The chosen genes, and those that they were chosen from."""
-    result = (
-        table(adata, genes, "pf.tl.select, pf.tl.signature or pf.tl.deg") if isinstance(genes, str) else None
+def _stored(adata: AnnData, key: str) -> Ranking | Deg | KeyGenes:
+    for kind in (Deg, KeyGenes, Ranking):
+        if kind.is_in(adata, key):
+            return kind.load(adata, key)
+    if key in adata.uns:
+        raise InputError(f"uns[{key!r}] is not a ranking, nor the result of pf.tl.deg or pf.tl.key_genes.")
+    raise InputError(
+        f"There is no result under uns[{key!r}]. Run pf.tl.select, pf.tl.signature or pf.tl.deg first."
     )
-    if result is not None and "score" in result:
+
+
+def _chosen(
+    adata: AnnData, genes: Ranking | Deg | KeyGenes | Sequence[str], n_top: int | None
+) -> tuple[pd.Index, pd.Index]:
+    """The chosen genes, and those that they were chosen from."""
+    if isinstance(genes, Ranking):
         if n_top is not None and n_top < 1:
             raise InputError(f"n_top must be at least 1, not {n_top}.")
-        return result.index[: n_top or min(TOP, len(result) // 3)], result.index
+        return genes.table.index[: n_top or min(TOP, len(genes.table) // 3)], genes.table.index
     if n_top is not None:
         raise InputError("n_top applies to a ranking only.")
-    if result is None:
-        return pd.Index(as_list(genes)).astype(str), adata.var_names
-    if "log2fc" not in result:
-        raise InputError(f"uns[{genes!r}] is not a ranking, nor the result of pf.tl.deg or pf.tl.key_genes.")
-    if "significant" in result:
-        return result.index[result["significant"]], result.index
-    return result.index, table(adata, adata.uns[genes]["params"]["deg_key"], "pf.tl.deg").index
+    if isinstance(genes, Deg):
+        return genes.choice().picked, genes.table.index
+    if isinstance(genes, KeyGenes):
+        return genes.table.index, Deg.load(adata, genes.params["deg_key"]).table.index
+    return pd.Index(as_list(genes)).astype(str), adata.var_names

@@ -7,7 +7,8 @@ from pancfs._utils.progress import log
 from pancfs.io.probes import read_probes
 from pancfs.omics.key_genes import overlap
 from pancfs.omics.probes import annotate
-from pancfs.results.storage import store, table, writable
+from pancfs.results.kinds import Deg, Dmp, KeyGenes
+from pancfs.results.storage import Parts, writable
 
 
 def key_genes(
@@ -53,22 +54,26 @@ def key_genes(
         The ``count`` of genes or probes at each ``step``.
     """
     adata = writable(adata, copy=copy)
-    degs = table(adata, deg_key, "pf.tl.deg")
+    tested = Deg.load(adata, deg_key)
+    degs = tested.table
     if methylation is None and (promoter_only or annotation is not None):
         raise InputError("promoter_only and annotation need methylation.")
     dmps = None if methylation is None else _annotated(methylation, dmp_key, annotation, promoter_only)
     genes, counts = overlap(degs[degs.index.isin(adata.var_names)], dmps, promoter_only=promoter_only)
     log.info("Key genes: %s.", "; ".join(f"{count:,} {step}" for step, count in counts.items()))
-    adata.var["key_gene" if key_added == "key_genes" else key_added] = adata.var_names.isin(genes.index)
-    params: dict[str, object] = {
+    params: Parts = {
         "methylation": dmps is not None,
         "promoter_only": promoter_only,
         "deg_key": deg_key,
     }
     if methylation is not None:
-        params["dmp"] = methylation.uns[dmp_key]["params"]
+        params["dmp"] = Dmp.load(methylation, dmp_key).params
     steps = pd.DataFrame({"step": list(counts), "count": list(counts.values())})
-    store(adata, key_added, params=params, table=genes, counts=steps)
+    result = KeyGenes(
+        params=params, design=tested.design, fingerprint=tested.fingerprint, table=genes, counts=steps
+    )
+    mask = "var/key_gene" if key_added == "key_genes" else f"var/{key_added}"
+    result.store(adata, key_added, {mask: adata.var_names.isin(genes.index)})
     return adata if copy else None
 
 
@@ -77,7 +82,7 @@ def _annotated(
 ) -> pd.DataFrame:
     if not isinstance(methylation, AnnData):
         raise InputError(f"methylation must be an AnnData, not a {type(methylation).__name__}. See pf.read.")
-    dmps = table(methylation, key, "pf.tl.dmp on the methylation")
+    dmps = Dmp.current(methylation, key).table
     if annotation is not None or "gene" not in dmps:
         given = methylation.var if annotation is None else read_probes(annotation)
         fields = annotate(dmps.index, given, strict=annotation is not None)

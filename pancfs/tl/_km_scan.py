@@ -1,5 +1,5 @@
 from collections.abc import Iterable
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
@@ -7,35 +7,40 @@ from anndata import AnnData
 from statsmodels.stats.multitest import fdrcorrection
 
 from pancfs._utils.errors import InputError, some, warn
+from pancfs._utils.options import takes
 from pancfs._utils.seeds import Rng, resolve_seed
-from pancfs.data.cohort import Cohort, unpack
+from pancfs.data.cohort import Cohort, cohort_of
+from pancfs.data.design import DataOptions, Design
 from pancfs.data.flow import Step, flow_table
 from pancfs.data.genes import match_genes
-from pancfs.results.storage import store, writable
+from pancfs.results.fingerprint import Fingerprint
+from pancfs.results.kinds import (
+    KmScan,
+)
+from pancfs.results.storage import writable
 from pancfs.survival.cutoffs import scan_cutoffs
 
 ALPHA = 0.05
 
 
+@takes(DataOptions)
 def km_scan(
     adata: AnnData,
     genes: str | Iterable[str] | None = None,
     *,
     min_group: int = 8,
     n_random: int = 2000,
-    time_key: str = "time",
-    event_key: str = "event",
-    layer: str | None = None,
-    mask_var: Any = None,
     rng: Rng = 0,
     key_added: str = "km_scan",
     copy: bool = False,
+    **options: Unpack[DataOptions],
 ) -> AnnData | None:
     """Find each gene's best Kaplan–Meier cut-off, with a p that allows for the search.
 
     Every expression value is tried as the cut-off, and the one with the smallest log-rank p is kept. That p
     is far too small: read ``pvalue``. Above 500 patients, the exact test is run at a gene's 8 most promising
-    cut-offs. A gene with missing values is scanned on the patients who have it.
+    cut-offs. A gene with missing values is scanned on the patients who have it. Pooled
+    cohorts are put on one scale, and the test is stratified by them.
 
     Parameters
     ----------
@@ -47,10 +52,7 @@ def km_scan(
         The fewest patients on each side of a cut-off.
     n_random
         How many other genes, drawn at random, a gene list is compared with.
-    time_key, event_key
-        The ``obs`` columns with the days of follow-up and the event status.
-    layer, mask_var
-        The layer to use in place of ``X``, and the genes to keep to.
+    {DataOptions}
     rng
         Seeds the permutations and the random genes.
     key_added, copy
@@ -78,8 +80,7 @@ def km_scan(
         if not isinstance(value, int | np.integer) or value < least:
             raise InputError(f"{name} must be a whole number from {least} up, not {value!r}.")
     seed = resolve_seed(rng)
-    source = {"time_key": time_key, "event_key": event_key, "layer": layer}
-    cohort = unpack(adata, time_key=time_key, event_key=event_key, layer=layer, mask_var=mask_var)
+    cohort = cohort_of(adata, Design.resolve(adata, **options))
     if len(cohort) < 2 * min_group:
         raise InputError(
             f"A cut-off with {min_group} patients a side needs {2 * min_group} patients, but there are "
@@ -108,16 +109,16 @@ def km_scan(
         warn(f"Left out, with {reason}: {some(untestable)}.")
     table.insert(1, "padj", fdrcorrection(table["pvalue"].to_numpy())[1])
     steps = [Step("genes", reason, len(untestable), len(table))] if len(untestable) else []
-    store(
-        adata,
-        key_added,
-        params={**source, "min_group": min_group, "n_random": n_random, "seed": seed},
+    KmScan(
+        params={"min_group": min_group, "n_random": n_random, "seed": seed},
+        design=cohort.design,
+        fingerprint=Fingerprint.of(cohort),
         table=table,
         rates=None if genes is None else _rates({"list": table, "random": scanned[~is_asked]}),
         absent=absent,
-        untestable=untestable,
+        untestable=list(untestable),
         flow=flow_table([*cohort.flow, *steps]),
-    )
+    ).store(adata, key_added)
     return adata if copy else None
 
 

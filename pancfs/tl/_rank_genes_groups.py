@@ -4,15 +4,14 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from pancfs import get
 from pancfs._utils.errors import InputError
-from pancfs.data.cohort import Cohort, unpack
+from pancfs.data.cohort import Cohort, cohort_of
 from pancfs.data.outcomes import Classes, horizon_labels
 from pancfs.pp._label import CLASSES
-from pancfs.results.storage import store, writable
+from pancfs.results.kinds import Ranking, ScanpyRanking
+from pancfs.results.storage import writable
 
 UNLABELLED = "unlabelled"  # scanpy's heatmap can't draw a missing label
-_SOURCE = ("groupby", "reference", "time_key", "event_key", "batch_key", "layer")
 
 
 def rank_genes_groups(
@@ -59,24 +58,21 @@ def rank_genes_groups(
     if key_added == key:
         raise InputError(f"The result would replace its own input, uns[{key!r}]. Choose another key_added.")
     adata = writable(adata, copy=copy)
-    ranking = get.ranking(adata, key)
-    if not {"score", "direction"} <= set(ranking):
-        raise InputError(f"uns[{key!r}] is not a ranking of pf.tl.select or pf.tl.signature.")
-    params = adata.uns[key]["params"]
-    source = {name: params[name] for name in _SOURCE if name in params}
-    cohort = unpack(adata, **source)
+    result = Ranking.load(adata, key)
+    assert result.design is not None
+    ranking, cohort = result.table, cohort_of(adata, result.design.of_genes(None))
     # To colour a plot by its values, scanpy wants every gene in the result.
     ranked = ranking.index.intersection(cohort.genes, sort=False)
     ranking = ranking.reindex(ranked.append(cohort.genes.difference(ranked))).fillna({"score": 0})
     groups, horizon = _groups(cohort, horizon)
 
-    groupby = source.get("groupby")
-    if groupby is None or not all(isinstance(it, str) for it in adata.obs[groupby].unique()):
+    groupby, also = cohort.design.groupby, {}
+    if groupby is None or not all(isinstance(label, str) for label in adata.obs[groupby].unique()):
         groupby = f"{key_added}_group"
         codes = np.full(adata.n_obs, -1)
         codes[cohort.rows] = groups.codes
         labels = np.array([*groups.names, UNLABELLED])[codes]
-        adata.obs[groupby] = pd.Categorical(labels)
+        also[f"obs/{groupby}"] = pd.Categorical(labels)
 
     values = pd.DataFrame(cohort.of_genes(ranking.index), columns=ranking.index)
     tables = _by_group(ranking, values, groups)
@@ -86,9 +82,9 @@ def rank_genes_groups(
         )
         for field in tables[groups.names[0]]
     }
-    params = {"groupby": groupby, "reference": "rest", "method": params["method"], "use_raw": False}
-    params |= {"layer": source.get("layer"), "ranking_key": key, "horizon": horizon}
-    store(adata, key_added, params=params, **fields)
+    params = {"groupby": groupby, "reference": "rest", "method": result.params["method"], "use_raw": False}
+    params |= {"layer": cohort.design.layer, "ranking_key": key, "horizon": horizon}
+    ScanpyRanking(params=params, details=fields).store(adata, key_added, also)
     return adata if copy else None
 
 

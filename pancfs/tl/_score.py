@@ -2,9 +2,13 @@ from collections.abc import Sequence
 
 from anndata import AnnData
 
-from pancfs import get
+from pancfs._utils.errors import InputError
 from pancfs._utils.files import PathLike
-from pancfs.results.storage import store, writable
+from pancfs.data.design import Design
+from pancfs.data.eligibility import eligible_samples
+from pancfs.data.outcomes import Survival
+from pancfs.results.kinds import FittedSignature, Score
+from pancfs.results.storage import writable
 from pancfs.signature.model import YEARS, Signature
 from pancfs.signature.new_data import Rescale
 
@@ -29,18 +33,43 @@ def score(
         ``"cohort"`` for another platform: each gene is scaled by this cohort's own tumours.
     years
         The horizons of the survival probabilities.
+    layer
+        Take the values from this layer. A stored signature uses the one that it was fitted on.
 
     Returns
     -------
     The copy, if ``copy``. Writes ``obs[key_added]`` (higher means worse), ``obs[f"{key_added}_group"]``,
-    ``obs[f"{key_added}_survival_1y"]`` and so on, and the ``params`` in ``uns[key_added]``.
+    ``obs[f"{key_added}_survival_1y"]`` and so on, and the ``params`` in ``uns[key_added]``, which say
+    whether the scores are ``apparent``. A column of your own is never overwritten.
     """
     adata = writable(adata, copy=copy)
     if signature is None:
-        signature = get.signature(adata)
+        signature = FittedSignature.load(adata, "signature").signature
     elif not isinstance(signature, Signature):
         signature = Signature.load(signature)
-    for name, column in signature.score(adata, rescale=rescale, layer=layer, years=years).items():
-        adata.obs[key_added + f"_{name}".removeprefix("_risk")] = column.array
-    store(adata, key_added, params={"formula": signature.formula(), "rescale": rescale, "layer": layer})
+    stored = FittedSignature.all_in(adata).values()
+    own = next((fitted for fitted in stored if fitted.signature.formula() == signature.formula()), None)
+    if own is not None and own.design is not None:
+        layer = layer or own.design.layer
+
+    scores = signature.score(adata, rescale=rescale, layer=layer, years=years)
+    params = {"formula": signature.formula(), "endpoint": signature.endpoint, "rescale": rescale}
+    Score(
+        params={**params, "layer": layer, "apparent": own is not None or _trained_on(signature, adata)}
+    ).store(
+        adata,
+        key_added,
+        {
+            f"obs/{key_added}" + f"_{name}".removeprefix("_risk"): column.array
+            for name, column in scores.items()
+        },
+    )
     return adata if copy else None
+
+
+def _trained_on(signature: Signature, adata: AnnData) -> bool:
+    try:
+        outcome = eligible_samples(adata, Design.resolve(adata, endpoint=signature.endpoint)).outcome
+    except InputError:  # new patients need no follow-up
+        return False
+    return isinstance(outcome, Survival) and signature.was_fitted_on(outcome)

@@ -1,36 +1,41 @@
-from typing import Any
+from typing import TYPE_CHECKING
 
 from anndata import AnnData
 
 from pancfs._utils.files import PathLike
+from pancfs._utils.options import takes
 from pancfs._utils.parallel import workers
 from pancfs._utils.seeds import Rng, resolve_seed
+from pancfs.data.cohort import cohort_of
+from pancfs.data.design import DataOptions, Design
+from pancfs.results.base import check_free
+from pancfs.results.origin import with_origin
 from pancfs.results.storage import writable
+from pancfs.signature.methods import DEFAULT_METHOD
 from pancfs.signature.recipe import Recipe
-from pancfs.tl._recipe import check_counts, cohort_of, store_ranking, with_gene_order
+from pancfs.tl._recipe import check_counts, ranking_of, split_options
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 
+@takes(DataOptions)
 def select(
     adata: AnnData,
     *,
-    method: str = "gated",
+    method: str = DEFAULT_METHOD,
     groupby: str | None = None,
     reference: str | None = None,
     n_genes: int | None = None,
     n_permutations: int = 0,
     n_resamples: int = 0,
-    time_key: str = "time",
-    event_key: str = "event",
-    batch_key: str | None = None,
-    layer: str | None = None,
-    mask_var: Any = None,
     rng: Rng = 0,
     n_jobs: int | None = None,
-    client: Any = None,
+    client: "Client | None" = None,
     checkpoint: PathLike | None = None,
     key_added: str = "ranking",
     copy: bool = False,
-    **settings: Any,
+    **settings: object,
 ) -> AnnData | None:
     """Rank the genes by how much they say about survival, or about class labels.
 
@@ -49,12 +54,7 @@ def select(
         Give each gene a ``qvalue`` from this many refits on shuffled outcomes. 100 is usually enough.
     n_resamples
         Give each gene the ``frequency`` with which it is chosen in this many refits on 80% of the patients.
-    time_key, event_key
-        The ``obs`` columns of the follow-up in days and the event.
-    batch_key
-        An ``obs`` column of cohorts, each with its own scaling and baseline hazard. ``pp.combine`` sets it.
-    layer, mask_var
-        The layer to use, and the genes to keep to: a boolean array or ``var`` column.
+    {DataOptions}
     rng
         The seed, or a Generator to draw it from.
     n_jobs, client, checkpoint
@@ -75,26 +75,11 @@ def select(
     """
     adata = writable(adata, copy=copy)
     check_counts(n_permutations=n_permutations, n_resamples=n_resamples)
-    recipe = Recipe(
-        method,
-        n_genes=n_genes,
-        seed=resolve_seed(rng),
-        settings=with_gene_order(adata, settings),
-        calibrate=False,
-    )
-    cohort, source = cohort_of(
-        adata,
-        groupby=groupby,
-        reference=reference,
-        time_key=time_key,
-        event_key=event_key,
-        batch_key=batch_key,
-        layer=layer,
-        mask_var=mask_var,
-    )
+    check_free(adata, key_added)
+    options, settings = split_options(adata, settings)
+    recipe = Recipe(method, n_genes=n_genes, seed=resolve_seed(rng), settings=settings, calibrate=False)
+    design = Design.resolve(adata, groupby=groupby, reference=reference, **options)
+    cohort = with_origin(adata, cohort_of(adata, design))
     with workers(n_jobs, client=client, checkpoint=checkpoint):
-        recipe.fit(cohort)
-        store_ranking(
-            adata, key_added, recipe, cohort, source, n_permutations=n_permutations, n_resamples=n_resamples
-        )
+        ranking_of(recipe.fit(cohort), cohort, n_permutations, n_resamples).store(adata, key_added)
     return adata if copy else None

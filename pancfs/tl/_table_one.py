@@ -1,18 +1,26 @@
 import re
 from collections.abc import Iterable
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 
 from pancfs._utils.errors import InputError, some, warn
+from pancfs._utils.options import takes
 from pancfs.data.cells import refuse_unassigned_cells
-from pancfs.data.eligibility import column
-from pancfs.data.names import header_key
+from pancfs.data.design import SURVIVAL_OPTIONS, DataOptions, Design
+from pancfs.data.eligibility import joined_twins
+from pancfs.data.names import column, header_key
 from pancfs.data.outcomes import Classes
-from pancfs.data.samples import patient_ids, tissue_rank
+from pancfs.data.samples import patient_ids
+from pancfs.data.tissue import tissue_rank
 from pancfs.omics.association import fisher_test, rank_test
-from pancfs.results.storage import store, writable
+from pancfs.results.fingerprint import Fingerprint
+from pancfs.results.kinds import (
+    TableOne,
+)
+from pancfs.results.storage import writable
 
 MOST_DEFAULT_LEVELS, MOST_LEVELS = 12, 50
 # Words that mark a column as an identifier, or as follow-up, whose censoring these tests would ignore.
@@ -22,6 +30,7 @@ _NOT_BASELINE = re.compile(
 )
 
 
+@takes(DataOptions, without=[*SURVIVAL_OPTIONS[:-1], "batch_key", "mask_var"])
 def table_one(
     adata: AnnData,
     *,
@@ -29,6 +38,7 @@ def table_one(
     columns: str | Iterable[str] | None = None,
     key_added: str = "table_one",
     copy: bool = False,
+    **options: Unpack[DataOptions],
 ) -> AnnData | None:
     """Compare the patients of two or more groups, as a paper's first table does.
 
@@ -45,6 +55,7 @@ def table_one(
     columns
         The ``obs`` columns to describe. By default, every one that varies, except identifiers, follow-up,
         dates, and text with over 12 levels.
+    {DataOptions}
     key_added, copy
         Where in ``uns`` the result goes, and whether to write to a copy and return that.
 
@@ -55,7 +66,8 @@ def table_one(
     known values, or a median with its quartiles. Missing values are counted apart, and not tested.
     """
     adata = writable(adata, copy=copy)
-    obs = _patients(adata.obs, groupby)
+    design = Design.resolve(adata, groupby=groupby, **options)
+    obs = _patients(adata, design, groupby)
     groups = Classes.of(obs[groupby])
     if len(groups.names) > MOST_DEFAULT_LEVELS:
         raise InputError(
@@ -74,18 +86,26 @@ def table_one(
         f"{name.replace('/', '∕')} (n = {n})" for name, n in zip(groups.names, groups.sizes, strict=True)
     ]
     table = pd.DataFrame(rows, columns=["variable", "level", *headers, "pvalue", "test"])
-    store(adata, key_added, params={"groupby": groupby, "columns": names}, table=table)
+    fingerprint = Fingerprint.of_table(adata.obs, [groupby, *names])
+    TableOne(params={"columns": names}, design=design, fingerprint=fingerprint, table=table).store(
+        adata, key_added
+    )
     return adata if copy else None
 
 
-def _patients(obs: pd.DataFrame, groupby: str) -> pd.DataFrame:
+def _patients(adata: AnnData, design: Design, groupby: str) -> pd.DataFrame:
     """One row for each patient of each group."""
-    patients = patient_ids(obs)
+    obs = adata.obs
+    patients = patient_ids(obs, design.patient)
     refuse_unassigned_cells(obs, patients)
-    rows = np.lexsort((obs.index.to_numpy(str), tissue_rank(obs)))
+    rows = np.lexsort((obs.index.to_numpy(str), tissue_rank(obs, design.tissue)))
     labels = column(obs, groupby, "groupby").iloc[rows]
     members = pd.DataFrame({"patient": patients[rows], "group": labels.to_numpy()}, rows)
     members = members.dropna().drop_duplicates()
+    rows = members.index.to_numpy()
+    members = members.assign(
+        patient=joined_twins(adata, design.layer, patients, rows, None)[rows]
+    ).drop_duplicates()
     if shared := members["patient"].duplicated().sum():
         warn(f"{shared} patients are in several groups of {groupby!r}; the tests assume that none is.")
     return obs.iloc[members.index]

@@ -1,38 +1,54 @@
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
-import numpy as np
+import pandas as pd
 from anndata import AnnData
 
-from pancfs import get
 from pancfs._utils.errors import InputError, warn
 from pancfs._utils.files import PathLike
+from pancfs._utils.options import takes
 from pancfs._utils.parallel import workers
 from pancfs._utils.seeds import Rng, resolve_seed
-from pancfs.data.cohort import Cohort
+from pancfs.data.cohort import Cohort, cohort_of
+from pancfs.data.covariates import as_list, merged_levels
+from pancfs.data.design import DataOptions, Design
+from pancfs.data.filtering import usable_genes
 from pancfs.data.flow import flow_table
-from pancfs.data.folds import Fold, cohort_folds, given_folds, random_folds, require_events
-from pancfs.results.storage import digest, store, stored, writable
-from pancfs.signature.file import to_json
-from pancfs.signature.recipe import SIZES, Recipe, Size
-from pancfs.tl._recipe import (
-    check_counts,
-    cohort_of,
-    fingerprint,
-    recipe_params,
-    stored_recipe,
-    with_gene_order,
+from pancfs.data.folds import (
+    Fold,
+    GivenFolds,
+    can_leave_out_cohorts,
+    cohort_folds,
+    given_folds,
+    random_folds,
+    require_events,
 )
+from pancfs.data.genes import match_genes
+from pancfs.results.base import check_free
+from pancfs.results.fingerprint import Fingerprint
+from pancfs.results.kinds import (
+    FittedSignature,
+)
+from pancfs.results.origin import refuse_chosen_genes, with_origin
+from pancfs.results.storage import writable
+from pancfs.results.validation import Validation
+from pancfs.signature.file import to_json
+from pancfs.signature.methods import method_named
+from pancfs.signature.recipe import SIZES, Recipe, Size
+from pancfs.tl._recipe import check_counts, recipe_params, split_options, stored_recipe
 from pancfs.validation.clinical import check_covariates
 from pancfs.validation.crossval import Job, stack
 from pancfs.validation.evaluation import Final, evaluate, final_models
 from pancfs.validation.external import external_cohorts, keep_measurable
 from pancfs.validation.predictions import HELD_OUT
+from pancfs.validation.preselection import looks_preselected
 from pancfs.validation.rivals import rivals_of
 
-_SOURCE: dict[str, Any] = {"time_key": "time", "event_key": "event", "batch_key": None, "layer": None}
+if TYPE_CHECKING:
+    from distributed import Client
 
 
+@takes(DataOptions)
 def validate(
     adata: AnnData,
     *,
@@ -40,42 +56,39 @@ def validate(
     gene_lists: Mapping[str, Sequence[str]] | None = None,
     covariates: Sequence[str] = (),
     external: Mapping[str, AnnData] | None = None,
-    cv: Any = None,
+    cv: GivenFolds | None = None,
     n_random: int = 0,
     n_permutations: int = 0,
     calibration: bool | None = None,
     shortcuts: bool = True,
+    mix_endpoints: bool = False,
+    independent_genes: bool = False,
     key: str = "signature",
     method: str | None = None,
     n_genes: Size = None,
     groupby: str | None = None,
     reference: str | None = None,
-    time_key: str | None = None,
-    event_key: str | None = None,
-    batch_key: str | None = None,
-    layer: str | None = None,
-    mask_var: Any = None,
     rng: Rng = 0,
     n_jobs: int | None = None,
-    client: Any = None,
+    client: "Client | None" = None,
     checkpoint: PathLike | None = None,
     key_added: str = "validation",
     copy: bool = False,
-    **settings: Any,
+    **settings: object,
 ) -> AnnData | None:
     """Refit the whole recipe in each fold, and measure it on the patients that the fold left out.
 
-    The recipe is the one that :func:`signature` stored under ``key``. Without one, or where ``method``,
-    ``n_genes``, ``groupby``, ``mask_var`` or a setting is given, it is made from those options as in
-    :func:`select`, which also describes the options not listed here.
+    The recipe and its data are those that :func:`signature` stored under ``key``, or else the defaults.
+    ``method``, ``n_genes``, ``groupby``, a setting or a data option changes that one thing, as in
+    :func:`select`. Another ``method`` starts from its own default settings.
 
     Parameters
     ----------
     baselines
-        Rivals on the same folds: methods, or the published lists ``"mori2021"`` and ``"tang2021"``. The
+        Comparators on the same folds: methods, or the published lists ``"mori2021"`` and ``"tang2021"``. The
         default is LASSO where R has glmnet; a baseline that is named must be able to run.
     gene_lists
-        Further rivals by name: gene lists, refitted by ridge Cox in each fold.
+        Further comparators by name: gene lists, refitted by ridge Cox in each fold.
     covariates
         ``obs`` columns for a ``clinical`` model, and for one ``combined`` with the signature.
     external
@@ -92,7 +105,14 @@ def validate(
         Also fit survival probabilities inside each fold, which takes five more fits in each, and give their
         calibration slope and Brier score. On by default for ``gated``, and always with ``covariates``.
     shortcuts
-        Let a costly method run fewer trials or repeats in each fold, as ``params["fold_settings"]`` records.
+        Let a costly method run fewer trials or repeats in each fold than its default, unless their number
+        was given. ``params["fold_settings"]`` records what ran.
+    mix_endpoints
+        Allow an external cohort whose endpoint is another one. Every output then names both.
+    independent_genes
+        State that the given genes were chosen without these patients' outcomes, though they match the top
+        of a stored result.
+    {DataOptions}
 
     Returns
     -------
@@ -100,7 +120,7 @@ def validate(
     ``key_added``, ``f"{key_added}_risk"``) and ``uns[key_added]``:
 
     ``table``, ``differences``
-        Every figure with its 95% interval, and the paired differences from the rivals: see
+        Every estimate with its 95% interval, and the paired differences from the comparators: see
         :func:`pancfs.get.validation` and :func:`pancfs.get.differences`.
     ``scores``
         Each model's prediction for each patient, by cohort, repeat and fold.
@@ -108,56 +128,58 @@ def validate(
         The genes of each fold's model, and of each model fitted on all patients.
     ``sizes``, ``nulls``
         The held-out C by signature size (``gated`` only), and the ``draws`` and ``pvalue`` of each null.
+    ``batches``
+        Each batch or centre that explains both the score and survival, with the held-out C inside its levels.
     ``skipped``, ``flow``, ``params``
         The comparisons that could not run and why, the samples left out, and the settings.
     """
     adata = writable(adata, copy=copy)
     check_counts(n_random=n_random, n_permutations=n_permutations)
-    seed, covariates, external = resolve_seed(rng), _names(covariates), _named(external)
+    seed, covariates, external = resolve_seed(rng), as_list(covariates), _named(external)
     if groupby is not None and (covariates or external or gene_lists or n_random or calibration):
         raise InputError(
             "covariates, external, gene_lists, n_random and calibration need survival, not groupby."
         )
-    if groupby is not None and isinstance(mask_var, str) and mask_var == "key_gene":
-        _refuse_own_labels(adata, groupby)
+    risk_column = "obs/held_out_risk" if key_added == "validation" else f"obs/{key_added}_risk"
+    check_free(adata, key_added, [] if groupby else [risk_column])
 
-    fresh = settings or any(it is not None for it in (method, n_genes, groupby, mask_var))
-    if fresh or (key == "signature" and key not in adata.uns):
-        saved, source = None, _SOURCE
-        settings = with_gene_order(adata, settings)
-        recipe = Recipe(method or "gated", n_genes=n_genes, seed=seed, settings=settings)
-    else:
-        saved = stored(adata, key, "pf.tl.signature")
-        recipe, source = stored_recipe(saved["params"]), {name: saved["params"].get(name) for name in _SOURCE}
-        mask_var = adata.var_names.isin(saved["candidates"]) if "candidates" in saved else None
-    given = zip(_SOURCE, (time_key, event_key, batch_key, layer), strict=True)
-    source = source | {name: value for name, value in given if value is not None}
-    cohort, source = cohort_of(adata, groupby=groupby, reference=reference, mask_var=mask_var, **source)
+    options, settings = split_options(adata, settings)
+    saved = (
+        FittedSignature.load(adata, key) if key != "signature" or FittedSignature.is_in(adata, key) else None
+    )
+    recipe = _recipe(saved, method, n_genes, settings, seed)
+    design = Design.resolve(
+        adata, saved.design if saved else None, groupby=groupby, reference=reference, **options
+    )
+    cohort = with_origin(adata, cohort_of(adata, design))
     require_events(cohort)
     if covariates:
         check_covariates(cohort, covariates)
-    others = external_cohorts(cohort, external, time_key=source["time_key"], event_key=source["event_key"])
+    offered = _offered_genes(recipe, cohort)
+    if not independent_genes:
+        refuse_chosen_genes(adata, cohort, {"The genes to validate": offered, **_gene_lists(gene_lists)})
+    others = external_cohorts(cohort, external, mix_endpoints=mix_endpoints)
+
+    if saved is not None and not _is_of(saved, recipe, adata, cohort):
+        saved = None
     shared = keep_measurable(cohort, external)
     if saved is None:
         cohort = shared
-    folds, left_out = _folds(cohort, cv, source["batch_key"], adata.n_obs, seed)
-
-    quick = recipe.selector().quick
+    folds, left_out = _folds(cohort, cv, adata.n_obs, seed)
+    quick = method_named(recipe.method).quick
     calibrate = bool(covariates) or (groupby is None and (quick if calibration is None else calibration))
     recipe.set_params(calibrate=calibrate, sizes=SIZES if quick else (), shortcuts=shortcuts)
     rivals, skipped = rivals_of(
-        recipe, cohort, None if baselines is None else _names(baselines), gene_lists or {}, seed
+        recipe, cohort, None if baselines is None else as_list(baselines), gene_lists or {}, seed
     )
+
     with workers(n_jobs, client=client, checkpoint=checkpoint):
-        if saved is not None and saved["fingerprint"] == fingerprint(cohort):
-            signature = get.signature(adata, key)
-            finals: dict[str, Final] = {recipe.method: (signature.model, signature.calibration)}
+        if saved is not None:
+            finals: dict[str, Final] = {recipe.method: (saved.signature.model, saved.signature.calibration)}
         else:
-            if saved is not None:
-                warn("The data differ from those of the stored signature, so its recipe is fitted afresh.")
             whole = recipe if groupby is None else recipe.for_fold("all")  # for the apparent AUC alone
-            finals, saved = final_models({recipe.method: whole}, cohort), None
-        result = evaluate(
+            finals = final_models({recipe.method: whole}, cohort)
+        evidence = evaluate(
             [Job(recipe.method, recipe, covariates), *(Job(*rival) for rival in rivals.items())],
             finals | final_models(rivals, shared),
             cohort,
@@ -169,55 +191,94 @@ def validate(
             seed=seed,
         )
 
+    columns, usable, _ = usable_genes(cohort)
+    on_offer = cohort.genes[columns].isin(offered)
     params = {
         **recipe_params(recipe),
-        **source,
         "fold_seed": seed,
         "fold_settings": to_json(recipe.for_fold().settings),
         "n_folds": len(folds),
         "n_repeats": folds[-1].repeat + 1,
+        "n_candidates": int(on_offer.sum()),
+        "preselected": looks_preselected(usable if on_offer.all() else usable[:, on_offer], cohort.outcome),
         "left_out": left_out,
         "covariates": covariates,
+        "merged_levels": merged_levels(cohort.obs, covariates),
         "external": list(others),
+        "external_endpoints": [other.design.outcome_name for other in others.values()],
         "classes": getattr(cohort.outcome, "names", None),
         "signature_key": None if saved is None else key,
-        "signature_digest": None if saved is None else digest(saved["json"]),
+        "signature_digest": None if saved is None else saved.digest,
     }
-    flow = stack(
-        [flow_table(it.flow).assign(cohort=name) for name, it in {HELD_OUT: cohort, **others}.items()]
+    flows = [flow_table(each.flow).assign(cohort=name) for name, each in {HELD_OUT: cohort, **others}.items()]
+    result = Validation(
+        params=params,
+        design=cohort.design,
+        fingerprint=Fingerprint.of(cohort, covariates),
+        flow=stack(flows),
+        skipped=skipped,
+        **evidence,
     )
-    store(adata, key_added, params=params, flow=flow, skipped=skipped, **result)
+    also = {}
     if groupby is None:
-        ours = result["scores"].query("method == @recipe.method and cohort == @HELD_OUT")
-        column = "held_out_risk" if key_added == "validation" else f"{key_added}_risk"
-        adata.obs[column] = ours.groupby("sample")["score"].mean().reindex(adata.obs_names)
+        also[risk_column] = result.rows().groupby("sample")["score"].mean().reindex(adata.obs_names)
+    result.store(adata, key_added, also)
     return adata if copy else None
 
 
-def _names(names: str | Sequence[str] | None) -> list[str]:
-    return [names] if isinstance(names, str) else list(dict.fromkeys(names if names is not None else ()))
-
-
-def _named(external: Any) -> Mapping[str, AnnData]:
+def _named(external: Mapping[str, AnnData] | None) -> Mapping[str, AnnData]:
     external = {} if external is None else external
-    if not isinstance(external, Mapping) or not all(isinstance(it, AnnData) for it in external.values()):
+    if not isinstance(external, Mapping) or not all(isinstance(one, AnnData) for one in external.values()):
         raise InputError('external must name each AnnData, as in external={"ICGC": other}.')
     return external
 
 
-def _refuse_own_labels(adata: AnnData, groupby: str) -> None:
-    if adata.uns.get("deg", {}).get("params", {}).get("groupby") == groupby:
-        raise InputError(
-            f"The key genes were chosen by {groupby!r} on all samples, so they can't be validated on it."
-        )
+def _recipe(
+    saved: FittedSignature | None,
+    method: str | None,
+    n_genes: Size,
+    settings: Mapping[str, object],
+    seed: int,
+) -> Recipe:
+    """The stored recipe, with only what is given changed."""
+    recipe = Recipe(seed=seed, settings={}) if saved is None else stored_recipe(saved.params)
+    if method not in (None, recipe.method):
+        recipe.set_params(method=method, settings={})
+    if n_genes is not None:
+        recipe.set_params(n_genes=n_genes)
+    recipe.set_params(settings={**(recipe.settings or {}), **settings}).selector()
+    return recipe
 
 
-def _folds(
-    cohort: Cohort, cv: Any, batch_key: str | None, n_obs: int, seed: int
-) -> tuple[list[Fold], list[str]]:
+def _is_of(saved: FittedSignature, recipe: Recipe, adata: AnnData, cohort: Cohort) -> bool:
+    """Whether the stored signature is what this recipe gives on this cohort."""
+    if recipe_params(recipe) != recipe_params(stored_recipe(saved.params)):
+        return False
+    assert saved.design is not None
+    if saved.design.params() != cohort.design.params() or saved.design.genes != cohort.design.genes:
+        return False
+    if saved.is_stale(adata):
+        warn("The data differ from those of the stored signature, so its recipe is fitted afresh.")
+        return False
+    return True
+
+
+def _offered_genes(recipe: Recipe, cohort: Cohort) -> pd.Index:
+    """The genes that the folds choose from."""
+    setting = method_named(recipe.method).given_genes
+    if setting is None:
+        return cohort.genes
+    places = match_genes(pd.Index(as_list(getattr(recipe.selector(), setting))), cohort.genes)
+    return cohort.genes[places[places >= 0]]
+
+
+def _gene_lists(gene_lists: Mapping[str, Sequence[str]] | None) -> dict[str, pd.Index]:
+    return {f"The genes of {name}": pd.Index(as_list(genes)) for name, genes in (gene_lists or {}).items()}
+
+
+def _folds(cohort: Cohort, cv: GivenFolds | None, n_obs: int, seed: int) -> tuple[list[Fold], list[str]]:
     """The folds and, where each is a whole cohort, their names."""
-    pooled = batch_key is not None and np.ptp(cohort.survival.strata) > 0
-    if (cv is None and pooled) or (isinstance(cv, str) and cv == "cohorts"):
+    if (cv is None and can_leave_out_cohorts(cohort)) or (isinstance(cv, str) and cv == "cohorts"):
         folds = cohort_folds(cohort)
-        return folds, [str(cohort.obs[batch_key].iloc[fold.test[0]]) for fold in folds]
+        return folds, [str(cohort.obs[cohort.design.batch_key].iloc[fold.test[0]]) for fold in folds]
     return (random_folds(cohort, seed) if cv is None else given_folds(cohort, cv, n_obs)), []

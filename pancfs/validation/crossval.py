@@ -13,10 +13,8 @@ from pancfs.data.folds import Fold
 from pancfs.signature.linear import RiskModel
 from pancfs.signature.recipe import Recipe, calibration
 from pancfs.validation.clinical import clinical_predictions
-from pancfs.validation.metrics import discrimination
-from pancfs.validation.predictions import predictions
-
-NO_GENES = "no_genes"
+from pancfs.validation.measures import discrimination
+from pancfs.validation.predictions import NO_GENES, predictions
 
 
 class Job(NamedTuple):
@@ -80,7 +78,7 @@ def refit(cohort: Cohort, task: tuple[Job, Fold]) -> CrossValidation:
     sizes = [(size, *discrimination(predict(sized))[:2]) for size, sized in fitted.path_.items()]
     return CrossValidation(
         stack(
-            [table.assign(method=it, repeat=fold.repeat, fold=fold.number) for it, table in tables.items()]
+            [table.assign(method=key, repeat=fold.repeat, fold=fold.number) for key, table in tables.items()]
         ),
         pd.DataFrame({"method": name, "fold": fold.number, "gene": model.genes, "coefficient": weights}),
         pd.DataFrame(sizes, columns=["n_genes", "estimate", "se"]).assign(method=name, fold=fold.number),

@@ -1,8 +1,9 @@
 """One whole validation: the recipe and its rivals, in folds, on other cohorts and against chance."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TypedDict
 
+import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
@@ -12,13 +13,35 @@ from pancfs.data.folds import Fold
 from pancfs.signature.linear import Calibration, RiskModel
 from pancfs.signature.recipe import Recipe
 from pancfs.validation import nulls
+from pancfs.validation.batches import batch_effects
 from pancfs.validation.crossval import Job, cross_validate, stack
 from pancfs.validation.external import external_predictions
-from pancfs.validation.metrics import discrimination
-from pancfs.validation.predictions import APPARENT, HELD_OUT, predictions
+from pancfs.validation.measures import discrimination
+from pancfs.validation.predictions import APPARENT, CLINICAL, COMBINED, HELD_OUT, predictions
 from pancfs.validation.summary import Summary
 
 Final = tuple[RiskModel, Calibration | None]
+
+
+class Null(TypedDict):
+    """The held-out estimate, and what chance gives."""
+
+    observed: float
+    draws: np.ndarray
+    pvalue: float
+
+
+class Evidence(TypedDict):
+    """The tables of a validation."""
+
+    table: pd.DataFrame
+    differences: pd.DataFrame
+    scores: pd.DataFrame
+    chosen: pd.DataFrame
+    sizes: pd.DataFrame
+    genes: pd.DataFrame
+    batches: pd.DataFrame
+    nulls: dict[str, Null]
 
 
 def final_models(recipes: Mapping[str, Recipe], cohort: Cohort) -> dict[str, Final]:
@@ -44,8 +67,8 @@ def evaluate(
     n_random: int,
     n_permutations: int,
     seed: int,
-) -> dict[str, Any]:
-    """The tables of a validation. The first job is the recipe under test, and the others are its rivals."""
+) -> Evidence:
+    """The first job is the recipe under test, and the others are its comparators."""
     tables = []
     for method, (model, calibration) in finals.items():
         each = {name: external_predictions(other, model, calibration) for name, other in external.items()}
@@ -58,7 +81,7 @@ def evaluate(
     ours = jobs[0]
     pairs = [(ours.name, job.name) for job in jobs[1:]]
     if ours.covariates:
-        pairs += [(ours.name, "clinical"), ("combined", "clinical"), ("combined", ours.name)]
+        pairs += [(ours.name, CLINICAL), (COMBINED, CLINICAL), (COMBINED, ours.name)]
     draws = {}
     if n_random:
         size = len(finals[ours.name][0].genes) or 10
@@ -67,15 +90,18 @@ def evaluate(
         draws["permutations"] = nulls.permuted_recipes(
             ours.recipe, cohort, folds, count=n_permutations, seed=seed
         )
-    by_fold = held.scores[held.scores["method"] == ours.name].groupby("fold")
-    observed = pd.Series([discrimination(rows).value for _, rows in by_fold]).mean()
+    own = held.scores[held.scores["method"] == ours.name]
+    observed = pd.Series([discrimination(rows).value for _, rows in own.groupby("fold")]).mean()
     return {
         "table": summary.estimates(),
         "differences": summary.differences(pairs),
         "scores": scores,
         "chosen": held.chosen,
         "sizes": summary.by_size(held.sizes),
-        "genes": stack([pd.DataFrame({"method": name, "gene": it[0].genes}) for name, it in finals.items()]),
+        "genes": stack(
+            [pd.DataFrame({"method": name, "gene": final[0].genes}) for name, final in finals.items()]
+        ),
+        "batches": batch_effects(cohort.obs, own, folds) if "time" in own else pd.DataFrame(),
         "nulls": {
             name: {"observed": observed, "draws": values, "pvalue": nulls.p_value(observed, values)}
             for name, values in draws.items()

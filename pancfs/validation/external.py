@@ -1,8 +1,8 @@
 """Other cohorts, scored with the coefficients, direction and cut-off frozen."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -10,34 +10,32 @@ from anndata import AnnData
 
 from pancfs._utils.errors import InputError, some
 from pancfs._utils.progress import log
-from pancfs.data.cohort import Cohort, unpack
-from pancfs.data.eligibility import NORMAL
+from pancfs.data.cohort import Cohort, cohort_of
+from pancfs.data.endpoints import refuse_mixed_endpoints
 from pancfs.data.filtering import MOST_MISSING
 from pancfs.data.genes import match_genes
 from pancfs.data.normalization import dense
-from pancfs.data.samples import tissue_rank
 from pancfs.data.scaling import FEWEST_TO_RESCALE
+from pancfs.data.tissue import are_tumours
 from pancfs.signature.linear import Calibration, RiskModel
 from pancfs.signature.new_data import gene_columns, rescale
 from pancfs.validation.predictions import APPARENT, HELD_OUT, POOLED, predictions
 from pancfs.validation.shared import shared_patients
 
-NOT_MEASURED = "not measured in every external cohort"
+Assay: TypeAlias = AnnData | Iterable[str]
 
 
-def keep_measurable(cohort: Cohort, others: Any) -> Cohort:
+def keep_measurable(cohort: Cohort, assays: Assay | Sequence[Assay] | Mapping[str, Assay]) -> Cohort:
     """The cohort with only the genes that each other cohort (or gene list) holds, with values that vary."""
-    others = (
-        [others]
-        if isinstance(others, AnnData)
-        else list(others.values() if isinstance(others, Mapping) else others)
-    )
+    if isinstance(assays, AnnData):
+        assays = [assays]
+    others = list(assays.values() if isinstance(assays, Mapping) else assays)
     if others and all(isinstance(other, str) for other in others):
-        others = [others]
+        others = [list(map(str, others))]
     keep = np.ones(len(cohort.genes), bool)
     for other in others:
         if isinstance(other, AnnData):
-            x = dense(other)[tissue_rank(other.obs) != NORMAL]
+            x = dense(other)[are_tumours(other)]
             varies = np.fmax.reduce(x, axis=0, initial=-np.inf) > np.fmin.reduce(x, axis=0, initial=np.inf)
             other = other.var_names[varies & (np.isnan(x).sum(axis=0) <= MOST_MISSING * len(x))]
         keep &= match_genes(cohort.genes, pd.Index(list(other))) >= 0
@@ -47,17 +45,19 @@ def keep_measurable(cohort: Cohort, others: Any) -> Cohort:
             f"{(~keep).sum():,}",
             f"{len(keep):,}",
         )
-    return cohort.keeping(keep, NOT_MEASURED)
+    return cohort.measurable(keep)
 
 
-def external_cohorts(training: Cohort, others: Mapping[str, AnnData], **keys: str) -> dict[str, Cohort]:
+def external_cohorts(
+    training: Cohort, others: Mapping[str, AnnData], *, mix_endpoints: bool = False
+) -> dict[str, Cohort]:
     """The other cohorts, once each is known to be large enough and to share no patient with training."""
     cohorts: dict[str, Cohort] = {}
     for name, other in others.items():
         if name in (HELD_OUT, APPARENT, POOLED):
             raise InputError(f"An external cohort can't be named {name!r}.")
         try:
-            cohort = unpack(other, **keys)
+            cohort = cohort_of(other, training.design.in_other(other))
         except InputError as error:
             raise InputError(f"The external cohort {name}: {error}") from error
         if len(cohort) < FEWEST_TO_RESCALE:
@@ -65,7 +65,10 @@ def external_cohorts(training: Cohort, others: Mapping[str, AnnData], **keys: st
                 f"{name} has {len(cohort)} usable patients; an external cohort needs {FEWEST_TO_RESCALE}."
             )
         cohorts[str(name)] = cohort
-    refuse_shared_patients({"the training cohort": training, **cohorts})
+    everyone = {"the training cohort": training, **cohorts}
+    if not mix_endpoints:
+        refuse_mixed_endpoints({name: cohort.design.outcome_name for name, cohort in everyone.items()})
+    refuse_shared_patients(everyone)
     return cohorts
 
 

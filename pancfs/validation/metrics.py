@@ -1,141 +1,155 @@
-"""From predictions to estimates."""
+"""The metrics. Each is one record here, from which the tables, the plots and the report take it."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from pancfs.data.folds import Fold
-from pancfs.data.outcomes import Survival
-from pancfs.survival.concordance import harrell_c, uno_c
-from pancfs.survival.cox import fit_cox
-from pancfs.survival.horizon import brier, time_auc, withheld
-from pancfs.validation.estimates import Estimate, over_folds, over_repeats
-from pancfs.validation.predictions import HORIZONS, outcome_of
-
-Estimates = dict[str, Estimate]
-#: Uno's C counts events up to this quantile of follow-up. Later ones would get huge weights.
-UNO_QUANTILE = 0.9
-_RESAMPLES = 400
+from pancfs.validation import measures
+from pancfs.validation.estimates import Estimate
+from pancfs.validation.measures import Context
+from pancfs.validation.predictions import HORIZONS, horizon_label
 
 
-def in_one_cohort(rows: pd.DataFrame) -> Estimates:
-    """Every estimate for the predictions of one model on one set of patients."""
-    return {**_concordances(rows, _tau(rows)), **_pooled(rows)}
+@dataclass(frozen=True, kw_only=True)
+class Metric:
+    """One way to judge a model's predictions.
+
+    Attributes
+    ----------
+    name, label
+        Its names for programs and for readers. With ``{horizon}`` in them, it is measured at each horizon.
+    sentence, citation
+        The end of the Methods section's sentence "Performance was measured by …", and what to cite.
+    scale
+        A "share" lies from 0 to 1, a "ratio" is measured as its logarithm, and a "number" is neither.
+    by_fold
+        Whether it is averaged over folds. Others need more patients, so each repeat's folds are pooled.
+    settle
+        Corrects the mean over folds, given all the predictions.
+    needs
+        The column of the predictions without which it does not apply.
+    of_chances
+        Whether it judges the predicted chances of survival, and not the order of the patients.
+    brief
+        Whether the command line prints it.
+    """
+
+    name: str
+    label: str
+    measure: Callable[[pd.DataFrame, Context], Estimate]
+    sentence: str
+    citation: str = ""
+    scale: Literal["share", "ratio", "number"] = "share"
+    decimals: int = 2
+    by_fold: bool = False
+    settle: Callable[[Estimate, pd.DataFrame], Estimate] | None = None
+    needs: str = "time"
+    of_chances: bool = False
+    brief: bool = False
+
+    def reported(self, estimate: Estimate) -> np.ndarray:
+        """The estimate and the ends of its 95% interval, on the scale that readers see."""
+        values = estimate.interval()
+        if self.scale == "ratio":
+            return np.exp(values)
+        return values.clip(0, 1) if self.scale == "share" else values
 
 
-def cross_validated(rows: pd.DataFrame, folds: list[Fold]) -> Estimates:
-    """C and class AUC are averaged over folds. The rest need more patients, so each repeat is pooled."""
-    tau = _tau(rows)
-    each = [_concordances(part, tau) for _, part in rows.groupby("fold")]
-    estimates = {name: over_folds((fold[name].value for fold in each), folds) for name in each[0]}
-    if "auc" in estimates:
-        return {"auc": _never_certain(estimates["auc"], rows)}
-    each = [_pooled(part) for _, part in rows.groupby("repeat")]
-    return estimates | {name: over_repeats([repeat[name] for repeat in each], folds) for name in each[0]}
+METRICS: dict[str, Metric] = {}
+_TIMED = re.compile(r"(?<=_)[\d.]+y$")
 
 
-def discrimination(rows: pd.DataFrame) -> Estimate:
-    """The headline estimate of one set of predictions: Harrell's C, or AUC for class labels."""
-    if "label" in rows:
-        return _class_auc(rows)
-    return Estimate(*harrell_c(rows["score"].to_numpy(), outcome_of(rows)))
+def register(metric: Metric) -> None:
+    METRICS[metric.name] = metric
 
 
-def paired_over_folds(ours: pd.DataFrame, theirs: pd.DataFrame, folds: list[Fold]) -> Estimate:
-    pairs = zip(ours.groupby("fold"), theirs.groupby("fold"), strict=True)
-    return over_folds((discrimination(a).value - discrimination(b).value for (_, a), (_, b) in pairs), folds)
+def metrics_for(rows: pd.DataFrame) -> Iterator[tuple[str, Metric, Context]]:
+    """Each metric that applies to these predictions, by its name in the table."""
+    for metric in METRICS.values():
+        if metric.needs in rows and rows[metric.needs].notna().all():
+            for horizon in HORIZONS if "{horizon}" in metric.name else [""]:
+                yield metric.name.format(horizon=horizon), metric, Context(rows, horizon)
 
 
-def paired_in_cohort(ours: pd.DataFrame, theirs: pd.DataFrame, seed: int) -> Estimate:
-    """The difference in C between two frozen models on the same patients, with a bootstrap's error."""
-    a, b, outcome = ours["score"].to_numpy(), theirs["score"].to_numpy(), outcome_of(ours)
-
-    def difference(rows: np.ndarray) -> float:
-        return harrell_c(a[rows], outcome[rows]).value - harrell_c(b[rows], outcome[rows]).value
-
-    draws = np.random.default_rng(seed).integers(len(a), size=(_RESAMPLES, len(a)))
-    return Estimate(difference(np.arange(len(a))), float(np.nanstd([difference(rows) for rows in draws])))
+def metric_named(name: str) -> Metric | None:
+    """The record behind a name in a table. A stored table may name one that is not registered here."""
+    return METRICS.get(_TIMED.sub("{horizon}", name))
 
 
-def table_row(metric: str, estimate: Estimate) -> dict[str, object]:
-    """An estimate on the scale that it is reported on."""
-    values = estimate.interval()
-    if metric == "hazard_ratio":
-        values = np.exp(values)
-    elif metric != "calibration_slope" and not metric.endswith("difference"):
-        values = values.clip(0, 1)
-    return {
-        "metric": metric,
-        **dict(zip(("estimate", "low", "high"), values, strict=True)),
-        "note": estimate.note,
-    }
+def metric_label(name: str) -> str:
+    metric, horizon = metric_named(name), _TIMED.search(name)
+    if metric is None:
+        return name
+    return metric.label.format(horizon=horizon_label(horizon[0])) if horizon else metric.label
 
 
-def _tau(rows: pd.DataFrame) -> float | None:
-    return rows["time"].quantile(UNO_QUANTILE) if "time" in rows else None
-
-
-def _concordances(rows: pd.DataFrame, tau: float | None) -> Estimates:
-    if "label" in rows:
-        return {"auc": _class_auc(rows)}
-    score, outcome = rows["score"].to_numpy(), outcome_of(rows)
-    return {"c_index": Estimate(*harrell_c(score, outcome)), "uno_c": Estimate(*uno_c(score, outcome, tau))}
-
-
-def _pooled(rows: pd.DataFrame) -> Estimates:
-    if "label" in rows:
-        return {}
-    outcome = outcome_of(rows)
-    estimates = _at_horizons("auc", time_auc, lambda _: rows["score"], outcome)
-    estimates["hazard_ratio"] = _cox(rows["high"], outcome, "all patients are in one risk group")
-    if "log_hazard" in rows and rows["log_hazard"].notna().all():
-        estimates["calibration_slope"] = _cox(rows["log_hazard"], outcome, "no usable signal in training")
-        estimates |= _at_horizons("brier", brier, lambda name: rows[f"risk_{name}"], outcome)
-    return estimates
-
-
-def _at_horizons(
-    metric: str, measure: Callable, column: Callable[[str], pd.Series], outcome: Survival
-) -> Estimates:
-    estimates = {}
-    for name, days in HORIZONS.items():
-        reason = withheld(outcome, days)
-        if reason is None and column(name).isna().any():
-            reason = "the training patients were not followed that long"
-        estimates[f"{metric}_{name}"] = (
-            Estimate(note=reason) if reason else Estimate(*measure(column(name).to_numpy(), outcome, days))
-        )
-    return estimates
-
-
-def _cox(values: pd.Series, outcome: Survival, if_constant: str) -> Estimate:
-    if values.nunique() < 2:
-        return Estimate(note=if_constant)
-    fit = fit_cox(values.to_numpy(float), outcome)
-    if not fit.converged:
-        return Estimate(note="the score separates the events perfectly, so no finite estimate exists")
-    return Estimate(fit.coef[0], fit.se[0])
-
-
-def _class_auc(rows: pd.DataFrame) -> Estimate:
-    """Each class against the rest, averaged. AUC is the C of a class whose "events" all come first."""
-    labels = rows["label"].to_numpy()
-    present = np.unique(labels)
-    if len(present) < 2:
-        return Estimate(note="only one class is present")
-    each = [
-        harrell_c(
-            rows[f"score_{code}"].to_numpy(), Survival(2.0 - (labels == code), labels == code, 0 * labels)
-        )
-        for code in present
-    ]
-    return _never_certain(Estimate(*np.mean(each, axis=0)), rows)
-
-
-def _never_certain(auc: Estimate, rows: pd.DataFrame) -> Estimate:
-    """A perfect AUC shows no variance. It gets the exact binomial bound for the smallest class instead."""
-    if auc.value != 1:
-        return auc
-    smallest = rows.drop_duplicates("sample")["label"].value_counts().min()
-    return Estimate(1.0, (1 - 0.025 ** (1 / smallest)) / 1.96)
+register(
+    Metric(
+        name="c_index",
+        label="Harrell's C",
+        measure=measures.discrimination,
+        sentence="Harrell's C",
+        by_fold=True,
+        brief=True,
+    )
+)
+register(
+    Metric(
+        name="auc",
+        label="AUC",
+        measure=measures.discrimination,
+        sentence="the AUC of a linear model of the top genes",
+        by_fold=True,
+        settle=measures.never_certain,
+        needs="label",
+        brief=True,
+    )
+)
+register(
+    Metric(
+        name="uno_c", label="Uno's C", measure=measures.weighted_concordance, sentence="Uno's C", by_fold=True
+    )
+)
+register(
+    Metric(
+        name="auc_{horizon}",
+        label="AUC at {horizon}",
+        measure=measures.auc_at_horizon,
+        sentence="time-dependent AUC weighted for censoring",
+    )
+)
+register(
+    Metric(
+        name="hazard_ratio",
+        label="Hazard ratio, high against low risk",
+        measure=measures.group_log_ratio,
+        sentence="the hazard ratio between the risk groups",
+        scale="ratio",
+    )
+)
+register(
+    Metric(
+        name="calibration_slope",
+        label="Calibration slope",
+        measure=measures.calibration_slope,
+        sentence="the calibration slope",
+        scale="number",
+        needs="log_hazard",
+        of_chances=True,
+    )
+)
+register(
+    Metric(
+        name="brier_{horizon}",
+        label="Brier score at {horizon}",
+        measure=measures.brier_score,
+        sentence="the Brier score",
+        decimals=3,
+        needs="log_hazard",
+        of_chances=True,
+    )
+)

@@ -15,7 +15,7 @@ from pancfs.signature.recipe import Recipe
 from pancfs.survival.concordance import harrell_c
 from pancfs.survival.cox import ridge_cox
 from pancfs.validation.crossval import Job, refit
-from pancfs.validation.metrics import discrimination
+from pancfs.validation.measures import discrimination
 
 
 def p_value(observed: float, null: np.ndarray) -> float:
@@ -45,7 +45,9 @@ def _refit_genes(shared: tuple[Survival, list[Fold]], x: np.ndarray) -> float:
     outcome, folds = shared
     scores = [x[fold.test] @ ridge_cox(x[fold.train], outcome[fold.train]) for fold in folds]
     return float(
-        np.nanmean([harrell_c(it, outcome[fold.test]).value for it, fold in zip(scores, folds, strict=True)])
+        np.nanmean(
+            [harrell_c(score, outcome[fold.test]).value for score, fold in zip(scores, folds, strict=True)]
+        )
     )
 
 

@@ -9,7 +9,14 @@ from pancfs.signature.linear import Calibration, RiskModel
 from pancfs.signature.model import YEARS
 
 HELD_OUT, APPARENT, POOLED = "held-out", "apparent", "external (pooled)"
+#: The models that stand beside the methods in a validation.
+CLINICAL, COMBINED, NO_GENES = "clinical", "combined", "no_genes"
 HORIZONS = {f"{years}y": years * DAYS_PER_YEAR for years in YEARS}
+
+
+def horizon_label(horizon: str) -> str:
+    years = horizon.removesuffix("y")
+    return "1 year" if years == "1" else f"{years} years"
 
 
 def predictions(

@@ -10,8 +10,9 @@ from pancfs._utils.progress import log
 from pancfs.data.cohort import Cohort
 from pancfs.data.genes import match_genes
 from pancfs.selectors.gene_list import PUBLISHED
+from pancfs.signature.methods import DEFAULT_BASELINE, method_named
 from pancfs.signature.recipe import Recipe
-from pancfs.validation.crossval import NO_GENES
+from pancfs.validation.predictions import CLINICAL, COMBINED, NO_GENES
 
 
 def rivals_of(
@@ -24,17 +25,18 @@ def rivals_of(
     """The rivals that can run, and the reason for each that can't."""
     skipped = {}
     if baselines is None:
-        baselines = ["lasso"]
-        if not r.has("glmnet"):
-            baselines, skipped["lasso"] = (
-                [],
-                "it needs R with glmnet (pancfs doctor says how to install them)",
+        baselines = [DEFAULT_BASELINE]
+        if not r.has(*(packages := method_named(DEFAULT_BASELINE).selector_class.r_packages)):
+            baselines = []
+            skipped[DEFAULT_BASELINE] = (
+                f"it needs R with {some(packages)} (pancfs doctor says how to install them)"
             )
     names = [name for name in baselines if name != recipe.method]
     rivals = {name: Recipe(name, seed=seed, calibrate=False) for name in names if name not in PUBLISHED}
-    if taken := gene_lists.keys() & {recipe.method, *names, NO_GENES, "clinical", "combined"}:
+    if taken := gene_lists.keys() & {recipe.method, *names, NO_GENES, CLINICAL, COMBINED}:
         raise InputError(f"A gene list can't be named {some(taken)}: a model has that name.")
-    for name, listed in {**{it: PUBLISHED[it] for it in names if it in PUBLISHED}, **gene_lists}.items():
+    published = {name: PUBLISHED[name] for name in names if name in PUBLISHED}
+    for name, listed in {**published, **gene_lists}.items():
         genes = pd.Index([listed] if isinstance(listed, str) else list(listed)).unique()
         absent = match_genes(genes, cohort.genes) < 0
         if absent.all():

@@ -6,20 +6,28 @@ import numpy as np
 import pandas as pd
 
 from pancfs.data.folds import Fold
-from pancfs.validation import metrics
-from pancfs.validation.crossval import NO_GENES
-from pancfs.validation.estimates import Estimate, over_cohorts, over_folds
-from pancfs.validation.metrics import Estimates, table_row
-from pancfs.validation.predictions import APPARENT, HELD_OUT, POOLED
+from pancfs.survival.concordance import harrell_c
+from pancfs.validation.estimates import (
+    Estimate,
+    over_cohorts,
+    over_folds,
+    over_left_out_cohorts,
+    over_repeats,
+)
+from pancfs.validation.measures import discrimination
+from pancfs.validation.metrics import METRICS, metric_named, metrics_for
+from pancfs.validation.predictions import APPARENT, HELD_OUT, NO_GENES, POOLED, outcome_of
 
-_COLUMNS = ["metric", "estimate", "low", "high", "note"]
+Estimates = dict[str, Estimate]
+_INTERVAL = ["estimate", "low", "high"]
+_RESAMPLES = 400
 
 
 class Summary:
     """Estimates by cohort: held-out first, then each other cohort, and apparent last.
 
-    ``left_out`` names the cohort that each fold tests, where the folds are whole cohorts. Those are
-    independent, so each gets its own estimates, and "held-out" is their random-effects mean.
+    ``left_out`` names the cohort that each fold tests, where the folds are whole cohorts. Each then gets
+    its own estimates, and "held-out" is their random-effects mean.
     """
 
     def __init__(self, scores: pd.DataFrame, folds: list[Fold], left_out: Sequence[str], seed: int) -> None:
@@ -28,47 +36,68 @@ class Summary:
 
     def estimates(self) -> pd.DataFrame:
         """The columns ``method``, ``cohort``, ``metric``, ``estimate``, ``low``, ``high`` and ``note``."""
-        rows = [
-            {"method": method, "cohort": cohort, **table_row(metric, estimate)}
-            for method, scores in self.methods.items()
-            for cohort, estimates in self._by_cohort(
-                [scores], metrics.cross_validated, metrics.in_one_cohort
-            ).items()
-            for metric, estimate in estimates.items()
-            if method != NO_GENES or metric.startswith("brier")
-        ]
-        return pd.DataFrame(rows, columns=["method", "cohort", *_COLUMNS])
+        rows = []
+        for method, scores in self.methods.items():
+            for cohort, estimates in self._by_cohort([scores], self._across_folds, in_one_cohort).items():
+                for name, estimate in estimates.items():
+                    metric = metric_named(name)
+                    assert metric is not None
+                    if method != NO_GENES or metric is METRICS["brier_{horizon}"]:
+                        rows.append((method, cohort, name, *metric.reported(estimate), estimate.note))
+        return pd.DataFrame(rows, columns=["method", "cohort", "metric", *_INTERVAL, "note"])
 
     def differences(self, pairs: Sequence[tuple[str, str]]) -> pd.DataFrame:
         """The paired difference in C (or AUC) between each ``method`` and its ``rival``."""
         rows = []
         for method, rival in pairs:
-            theirs = self.methods[rival].query("cohort != @APPARENT")
-            ours = self.methods[method][self.methods[method]["cohort"].isin(theirs["cohort"])]
+            ours, theirs = self.methods[method], self.methods[rival]
+            shared = set(ours["cohort"]) & set(theirs["cohort"]) - {APPARENT}
+            tables = [table[table["cohort"].isin(shared)] for table in (ours, theirs)]
             metric = "auc_difference" if "label" in ours else "c_index_difference"
-            found = self._by_cohort(
-                [ours, theirs],
-                lambda a, b, folds: {"": metrics.paired_over_folds(a, b, folds)},
-                lambda a, b: {"": metrics.paired_in_cohort(a, b, self.seed)},
-            )
-            names = {"method": method, "rival": rival}
-            rows += [{**names, "cohort": cohort, **table_row(metric, it[""])} for cohort, it in found.items()]
-        return pd.DataFrame(rows, columns=["method", "rival", "cohort", *_COLUMNS]).astype(
-            dict.fromkeys(_COLUMNS[1:4], float)
-        )
+            for cohort, found in self._by_cohort(tables, self._paired_folds, self._paired_patients).items():
+                rows.append((method, rival, cohort, metric, *found[""].interval(), found[""].note))
+        table = pd.DataFrame(rows, columns=["method", "rival", "cohort", "metric", *_INTERVAL, "note"])
+        return table.astype(dict.fromkeys(_INTERVAL, float))
 
     def by_size(self, sizes: pd.DataFrame) -> pd.DataFrame:
         """The held-out ``estimate``, ``low`` and ``high`` at each ``n_genes``."""
         rows = []
         for size, part in sizes.groupby("n_genes"):
             if self.left_out:
-                estimate = over_cohorts(list(map(Estimate, part["estimate"], part["se"])))
+                estimate = over_left_out_cohorts(list(map(Estimate, part["estimate"], part["se"])))
             else:
                 estimate = over_folds(part["estimate"], self.folds)
             rows.append((size, *estimate.interval().clip(0, 1)))
-        return pd.DataFrame(np.reshape(rows, (-1, 4)), columns=["n_genes", *_COLUMNS[1:4]]).astype(
+        return pd.DataFrame(np.reshape(rows, (-1, 4)), columns=["n_genes", *_INTERVAL]).astype(
             {"n_genes": int}
         )
+
+    def _across_folds(self, rows: pd.DataFrame) -> Estimates:
+        folds, repeats = ([part for _, part in rows.groupby(name)] for name in ("fold", "repeat"))
+        estimates = {}
+        for name, metric, context in metrics_for(rows):
+            if metric.by_fold:
+                estimate = over_folds((metric.measure(part, context).value for part in folds), self.folds)
+            else:
+                estimate = over_repeats([metric.measure(part, context) for part in repeats], self.folds)
+            estimates[name] = metric.settle(estimate, rows) if metric.settle else estimate
+        return estimates
+
+    def _paired_folds(self, ours: pd.DataFrame, theirs: pd.DataFrame) -> Estimates:
+        pairs = zip(ours.groupby("fold"), theirs.groupby("fold"), strict=True)
+        gaps = (discrimination(a).value - discrimination(b).value for (_, a), (_, b) in pairs)
+        return {"": over_folds(gaps, self.folds)}
+
+    def _paired_patients(self, ours: pd.DataFrame, theirs: pd.DataFrame) -> Estimates:
+        """The difference in C between two frozen models on the same patients, with a bootstrap's error."""
+        a, b, outcome = ours["score"].to_numpy(), theirs["score"].to_numpy(), outcome_of(ours)
+
+        def difference(rows: np.ndarray) -> float:
+            return harrell_c(a[rows], outcome[rows]).value - harrell_c(b[rows], outcome[rows]).value
+
+        draws = np.random.default_rng(self.seed).integers(len(a), size=(_RESAMPLES, len(a)))
+        error = float(np.nanstd([difference(rows) for rows in draws]))
+        return {"": Estimate(difference(np.arange(len(a))), error)}
 
     def _by_cohort(
         self,
@@ -82,18 +111,23 @@ class Summary:
         held = where("cohort", HELD_OUT, tables)
         if self.left_out:
             each = {name: in_one(*where("fold", number, held)) for number, name in enumerate(self.left_out)}
-            found = {HELD_OUT: _pool(list(each.values())), **each}
+            found = {HELD_OUT: _pool(list(each.values()), over_left_out_cohorts), **each}
         else:
-            found = {HELD_OUT: across_folds(*held, self.folds)}
+            found = {HELD_OUT: across_folds(*held)}
         names = [name for name in tables[0]["cohort"].unique() if name != HELD_OUT]
         external = {name: in_one(*where("cohort", name, tables)) for name in names if name != APPARENT}
         found |= external
         if len(external) > 1:
-            found[POOLED] = _pool(list(external.values()))
+            found[POOLED] = _pool(list(external.values()), over_cohorts)
         if APPARENT in names:
             found[APPARENT] = in_one(*where("cohort", APPARENT, tables))
         return found
 
 
-def _pool(cohorts: list[Estimates]) -> dict[str, Estimate]:
-    return {metric: over_cohorts([estimates[metric] for estimates in cohorts]) for metric in cohorts[0]}
+def in_one_cohort(rows: pd.DataFrame) -> Estimates:
+    """Every metric for the predictions of one model on one set of patients."""
+    return {name: metric.measure(rows, context) for name, metric, context in metrics_for(rows)}
+
+
+def _pool(cohorts: list[Estimates], mean: Callable[[list[Estimate]], Estimate]) -> Estimates:
+    return {metric: mean([estimates[metric] for estimates in cohorts]) for metric in cohorts[0]}

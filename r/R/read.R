@@ -15,8 +15,11 @@
 #'   survival.
 #' @param clinical A data frame or file with a row for each sample or patient, and IDs in its row names or in
 #'   a column. By default, the container's `colData` or `$samples`.
-#' @param time_unit `"days"`, `"weeks"`, `"months"` or `"years"`. Vectors and `Surv` objects are in days
-#'   unless this says otherwise. A column needs it unless its name tells.
+#' @param time_unit `"days"`, `"weeks"`, `"months"` or `"years"`. A column needs it unless its name
+#'   tells. Vectors and `Surv` objects are taken as days if some time is over 365, and else need it too.
+#' @param endpoint Such as `"OS"` or `"PFS"`. It chooses the columns, or names the endpoint of those given.
+#' @param tissue The column that tells tumours from other samples; `"column=label"` to say which label is the
+#'   tumour; or `"all"` if every sample is one.
 #' @param units `"counts"`, `"linear"`, `"log"`, `"zscore"` or `"beta"`. By default the values decide.
 #' @param assay Which assay of a `SummarizedExperiment`. By default `"counts"`, or else the first.
 #' @param samples_in `"rows"` or `"columns"`, if the IDs do not show it.
@@ -28,15 +31,15 @@
 #' }
 #' @export
 pf_read <- function(x, time = NULL, event = NULL, clinical = NULL, time_unit = NULL, units = NULL,
-                    assay = NULL, samples_in = NULL) {
+                    assay = NULL, samples_in = NULL, endpoint = NULL, tissue = NULL) {
   data <- unpack(x, assay)
   if (identical(samples_in, "rows") && is.null(data$samples)) {
     data$ids <- rownames(x)
   }
-  if (inherits(x, c("pf_cohort", "pf_result")) && is.null(clinical) && identical(time, "time")) {
-    time_unit <- time_unit %||% "days"
-  }
-  options <- list(time_unit = time_unit, units = units %||% data$units, samples_in = samples_in)
+  options <- list(
+    time_unit = time_unit, units = units %||% data$units, samples_in = samples_in, endpoint = endpoint,
+    tissue = tissue
+  )
   read_parts(c(data, follow_up(data, time, event, clinical, options)))
 }
 
@@ -96,10 +99,9 @@ named_matrix <- function(x) {
 follow_up <- function(data, time, event, clinical, options) {
   table <- clinical_table(data, clinical)
   if (is_name(time) && is.data.frame(table) && inherits(table[[time]], "Surv")) {
-    table[c("time", "event")] <- surv_parts(table[[time]])
-    options$time_unit <- options$time_unit %||% "days"
-    time <- "time"
-    event <- "event"
+    event <- paste0(time, "_event") # the column's name may tell the endpoint and the unit
+    table[c(time, event)] <- surv_parts(table[[time]])
+    options$times_from_r <- TRUE
   }
   if (is_name(time %||% "") && is_name(event %||% "")) {
     return(list(clinical = table, options = c(options, list(time = time, event = event))))
@@ -107,7 +109,8 @@ follow_up <- function(data, time, event, clinical, options) {
   if (!is.null(clinical)) {
     input_error("With clinical =, time and event must name its columns, as in time = \"os_days\".")
   }
-  options$time_unit <- if (inherits(time, "difftime")) "days" else options$time_unit %||% "days"
+  if (inherits(time, "difftime")) options$time_unit <- "days"
+  options$times_from_r <- TRUE
   list(clinical = outcome_table(time, event, data$ids), options = c(options, time = "time", event = "event"))
 }
 

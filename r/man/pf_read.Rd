@@ -12,7 +12,9 @@ pf_read(
   time_unit = NULL,
   units = NULL,
   assay = NULL,
-  samples_in = NULL
+  samples_in = NULL,
+  endpoint = NULL,
+  tissue = NULL
 )
 }
 \arguments{
@@ -28,14 +30,19 @@ survival.}
 \item{clinical}{A data frame or file with a row for each sample or patient, and IDs in its row names or in
 a column. By default, the container's \code{colData} or \verb{$samples}.}
 
-\item{time_unit}{\code{"days"}, \code{"weeks"}, \code{"months"} or \code{"years"}. Vectors and \code{Surv} objects are in days
-unless this says otherwise. A column needs it unless its name tells.}
+\item{time_unit}{\code{"days"}, \code{"weeks"}, \code{"months"} or \code{"years"}. A column needs it unless its name
+tells. Vectors and \code{Surv} objects are taken as days if some time is over 365, and else need it too.}
 
 \item{units}{\code{"counts"}, \code{"linear"}, \code{"log"}, \code{"zscore"} or \code{"beta"}. By default the values decide.}
 
 \item{assay}{Which assay of a \code{SummarizedExperiment}. By default \code{"counts"}, or else the first.}
 
 \item{samples_in}{\code{"rows"} or \code{"columns"}, if the IDs do not show it.}
+
+\item{endpoint}{Such as \code{"OS"} or \code{"PFS"}. It chooses the columns, or names the endpoint of those given.}
+
+\item{tissue}{The column that tells tumours from other samples; \code{"column=label"} to say which label is the
+tumour; or \code{"all"} if every sample is one.}
 }
 \value{
 A \code{pf_cohort}: see \link{pf_cohort}.

@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pancfs.data.genes import match_genes
-from pancfs.data.samples import patient_ids, sample_keys, tissue_rank
+from pancfs.data.samples import patient_ids, sample_keys
+from pancfs.data.tissue import tissue_rank
 
 
 @pytest.mark.parametrize(

@@ -4,13 +4,13 @@ import pytest
 from statsmodels.duration.hazard_regression import PHReg
 
 import pancfs as pf
-from pancfs.data.cohort import unpack
+from pancfs.data.cohort import cohort_of
 from pancfs.data.scaling import standardize
 
 
 def test_planted_genes_have_the_stated_hazard_ratio():
     adata = pf.datasets.simulate(1500, 0, 600, 6)
-    cohort = unpack(adata)
+    cohort = cohort_of(adata)
     time, event = cohort.outcome.time, cohort.outcome.event
     z = standardize(cohort.values).astype(float)
 

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 import pancfs as pf
-from pancfs.data.flow import recorded_flow
+from pancfs.data.record import Record
 
 SAMPLES = [f"TCGA-AA-000{number}-01A" for number in range(4)] + ["TCGA-AA-0003-11A"]
 COUNTS = np.array([[0, 1, 25, 3000, 7], [5, 6, 7, 8, 9], [1, 1, 1, 1, 1], [0] * 5, [123456, 2, 3, 4, 5]])
@@ -89,7 +89,7 @@ def test_paad_keeps_ductal_tumours_and_normals(hub, tmp_path):
     for adata in pair:
         assert adata.obs_names.tolist() == [*SAMPLES[:3], SAMPLES[4]]
         assert adata.obs["tissue"].tolist() == ["tumor"] * 3 + ["normal"]
-        assert recorded_flow(adata)[-1][1:] == ("not ductal adenocarcinoma", 1, 4)
+        assert Record.of(adata).steps[-1][1:] == ("not ductal adenocarcinoma", 1, 4)
         adata.write_h5ad(tmp_path / "a.h5ad")
     assert pair[1].var["gene"].dropna().to_dict() == {"cg1": "A;B"}
 

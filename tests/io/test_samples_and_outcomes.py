@@ -5,8 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pancfs as pf
-from pancfs.data.cohort import unpack
-from pancfs.data.flow import recorded_flow
+from pancfs.data.cohort import cohort_of
+from pancfs.data.design import Design
+from pancfs.data.record import Record
 
 CODINGS = [(0, 1), (False, True), ("FALSE", "TRUE"), ("Alive", "Dead"), ("0:LIVING", "1:DECEASED"), (1, 2)]
 LENGTHS = [12, 15, 16, 28]
@@ -39,7 +40,7 @@ def test_numeric_ids_keep_their_spelling(values, patients, ours, theirs, tmp_pat
 
 def test_unmatched_ids_are_counted(values, patients):
     adata = pf.read(values.iloc[:, :10], patients[3:])
-    assert [tuple(step) for step in recorded_flow(adata)] == [
+    assert [tuple(step) for step in Record.of(adata).steps] == [
         ("samples", "no row in the clinical table", 3, 7),
         ("samples", "2 IDs of the clinical table have no measurements", 0, 7),
     ]
@@ -54,7 +55,7 @@ def test_one_tumour_a_patient_enters_survival(values, patients):
     adata = pf.read(values, patients.assign(sample=restyle(patients["sample"], 12, "-")))
     assert adata.obs["tissue"].value_counts().to_dict() == {"tumor": 14, "normal": 1}
     assert adata.obs["patient"].nunique() == 12
-    assert unpack(adata).obs.index.tolist() == values.columns[:12].tolist()
+    assert cohort_of(adata).obs.index.tolist() == values.columns[:12].tolist()
 
 
 def test_a_normal_never_takes_its_tumours_row(values, patients):
@@ -137,14 +138,14 @@ def test_death_and_last_follow_up_are_combined(values, patients):
     )
     adata = pf.read(values, table)
     np.testing.assert_array_equal(adata.obs["time"], [300, 500, np.nan, np.nan] * 3)
-    assert unpack(adata).flow[-1][1:] == ("no follow-up time or status", 6, 6)
+    assert cohort_of(adata).flow[-1][1:] == ("no follow-up time or status", 6, 6)
 
 
 def test_time_zero_negative_times_and_no_events(values, patients):
     patients.loc[0, "os_days"] = 0
-    assert unpack(pf.read(values, patients)).flow[-1][1:] == ("no follow-up (time 0)", 1, 11)
+    assert cohort_of(pf.read(values, patients)).flow[-1][1:] == ("no follow-up (time 0)", 1, 11)
     with pytest.raises(pf.InputError, match="no events among the 11"):
-        unpack(pf.read(values, patients.assign(os_event=0)))
+        cohort_of(pf.read(values, patients.assign(os_event=0)))
     patients.loc[1, "os_days"] = -3
     with pytest.raises(pf.InputError, match="negative or infinite for TCGA-AB-0001"):
         pf.read(values, patients)
@@ -152,7 +153,8 @@ def test_time_zero_negative_times_and_no_events(values, patients):
 
 def test_class_labels_need_no_survival(values, patients):
     table = patients[["sample"]].assign(status=["treated", "untreated"] * 6, time="24h")
-    assert unpack(pf.read(values, table), groupby="status").outcome.names == ("treated", "untreated")
+    adata = pf.read(values, table)
+    assert cohort_of(adata, Design.resolve(adata, groupby="status")).outcome.names == ("treated", "untreated")
 
 
 @pytest.fixture(scope="module")
@@ -181,7 +183,7 @@ forms = st.tuples(
 
 @given(forms)
 def test_the_form_of_the_files_does_not_change_the_cohort(rewrite, form):
-    clean, other = unpack(rewrite()), unpack(rewrite(*form))
+    clean, other = cohort_of(rewrite()), cohort_of(rewrite(*form))
     np.testing.assert_array_equal(other.values, clean.values)
     np.testing.assert_array_equal(other.patients, clean.patients)
     np.testing.assert_array_equal(other.outcome.time, clean.outcome.time)

@@ -4,13 +4,13 @@ import pandas as pd
 import pytest
 
 import pancfs as pf
-from pancfs.data.cohort import unpack
+from pancfs.data.cohort import cohort_of
 from pancfs.data.filtering import usable_genes
-from pancfs.data.flow import recorded_flow
+from pancfs.data.record import Record
 
 
 def dropped(adata):
-    return {step.reason: step.dropped for step in recorded_flow(adata)}
+    return {step.reason: step.dropped for step in Record.of(adata).steps}
 
 
 @pytest.fixture(scope="module")
@@ -54,7 +54,7 @@ def test_missing_and_constant_genes_are_counted(values, patients):
     values.iloc[0, :1], values.iloc[1, :6], values.iloc[2], values.iloc[3] = np.nan, np.nan, 5.0, np.nan
     adata = pf.read(values, patients)
     assert dropped(adata) == {"no value in any sample": 1}
-    columns, x, steps = usable_genes(unpack(adata))
+    columns, x, steps = usable_genes(cohort_of(adata))
     assert len(columns) == 5
     assert not np.isnan(x).any()
     assert [step.dropped for step in steps] == [1, 1, 0]

@@ -4,7 +4,8 @@ import pytest
 from scipy import sparse
 
 import pancfs as pf
-from pancfs.data.cohort import unpack
+from pancfs.data.cohort import cohort_of
+from pancfs.data.design import Design
 
 
 @pytest.fixture
@@ -14,7 +15,7 @@ def adata():
 
 @pytest.mark.parametrize("form", [np.asarray, sparse.csr_matrix, lambda x: x.astype(int)])
 def test_counts_become_log_cpm_once(adata, form, tmp_path):
-    counts, before = adata.X.copy(), unpack(adata)
+    counts, before = adata.X.copy(), cohort_of(adata)
     adata = anndata.AnnData(form(adata.X), adata.obs, adata.var)
     pf.pp.normalize(adata)
     adata.write_h5ad(tmp_path / "a.h5ad")
@@ -22,7 +23,7 @@ def test_counts_become_log_cpm_once(adata, form, tmp_path):
     pf.pp.normalize(adata)
     np.testing.assert_allclose(adata.X, np.log2(counts / counts.sum(1, keepdims=True) * 1e6 + 1), rtol=1e-5)
     np.testing.assert_array_equal(sparse.csr_matrix(adata.layers["counts"]).toarray(), counts)
-    for after in (unpack(adata), unpack(adata, layer="counts")):
+    for after in (cohort_of(adata), cohort_of(adata, Design.resolve(adata, layer="counts"))):
         np.testing.assert_array_equal(after.values, before.values)
         assert after.normalization.units == "counts"
         assert after.normalization.library.to_dict() == before.normalization.library.to_dict()

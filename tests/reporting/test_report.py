@@ -15,7 +15,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pancfs as pf
-from pancfs.data.flow import Step, record_flow
+from pancfs.data.flow import Step
+from pancfs.data.record import note_steps
 from pancfs.reporting import cohort as cohort_section
 from pancfs.reporting import evidence, methods, omics, opening
 from pancfs.reporting.results import Results
@@ -215,7 +216,7 @@ def test_another_signatures_validation_is_left_out(adata):
 
 def test_the_flow_adds_up_after_the_user_drops_samples():
     adata = simulate(60, 3)
-    record_flow(adata, Step("samples", "no clinical row", 4, 60))
+    note_steps(adata, Step("samples", "no clinical row", 4, 60))
     adata = adata[:50].copy()
     pf.tl.select(adata, **QUICK)
     adata.obs.loc[adata.obs_names[0], "time"] = 0

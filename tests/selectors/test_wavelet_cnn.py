@@ -11,15 +11,16 @@ from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
 import pancfs as pf
-from pancfs.data.cohort import unpack
+from pancfs.data.cohort import cohort_of
 from pancfs.data.outcomes import Survival
-from pancfs.results.storage import store
+from pancfs.results.kinds import Ranking
 from pancfs.selectors import SwtCnnSelector, WaveletCnnSelector
 from pancfs.selectors._basis_scan import BasisScan, _fit_basis
 from pancfs.selectors._cnn_repeats import SMALLEST_CLASS, Repeats, _auc, hold_out
 from pancfs.selectors._step_score import StepScore
 from pancfs.selectors.swt_cnn import _row_mean_of_inverse
 from pancfs.signature.builders import stepwise
+from pancfs.signature.methods import METHODS
 from pancfs.survival.horizon import time_auc
 
 QUICK = {"repeats": 2, "epochs": 10}
@@ -32,7 +33,7 @@ def simulated():
 
 @pytest.fixture(scope="module")
 def cohort(simulated):
-    return unpack(simulated)
+    return cohort_of(simulated)
 
 
 def fitted(cohort, kind=WaveletCnnSelector, **settings):
@@ -122,7 +123,9 @@ def test_the_scan_gives_the_table_of_all_bases(cohort, tmp_path):
     assert "at risk" in selector.details_["withheld"]["apparent_auc_5y"]
 
     adata = ad.AnnData()
-    store(adata, "ranking", params={}, table=selector.table_, **selector.details_)
+    Ranking(params={}, table=selector.table_, flow=selector.table_[:0], details=selector.details_).store(
+        adata, "ranking"
+    )
     adata.write_h5ad(tmp_path / "a.h5ad")
     labels = pf.pl.basis_comparison(ad.read_h5ad(tmp_path / "a.h5ad")).axes[0].get_yticklabels()
     assert (len(labels), labels[0].get_text()) == (56, chosen)
@@ -165,12 +168,13 @@ def test_auc_equals_scikit_learns(scores):
     assert _auc(np.array(scores), positive) == pytest.approx(roc_auc_score(positive, scores))
 
 
-@pytest.mark.parametrize("kind", [WaveletCnnSelector, SwtCnnSelector])
-def test_a_fold_may_have_a_smaller_class_than_a_cohort(cohort, kind):
+@pytest.mark.parametrize("method", ["wavelet_cnn", "swt_cnn"])
+def test_a_fold_may_have_a_smaller_class_than_a_cohort(cohort, method):
+    kind, in_folds = METHODS[method].selector_class, METHODS[method].fold_settings
     horizon = np.sort(cohort.outcome.time)[-4] - 0.5
     with pytest.raises(pf.InputError, match="5 training patients in each class, but there are 4 followed"):
         fitted(cohort, kind, horizon=horizon)
-    assert np.isfinite(fitted(cohort, kind, horizon=horizon, **kind.fold_settings).scores_).all()
+    assert np.isfinite(fitted(cohort, kind, horizon=horizon, **in_folds).scores_).all()
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from scipy.stats import chi2, hypergeom
 
 from pancfs.data.outcomes import Survival
 from pancfs.survival import cutoffs
-from pancfs.survival.curves import log_rank, logrank
+from pancfs.survival.curves import log_rank
 from pancfs.survival.cutoffs import scan_cutoffs
 
 
@@ -96,7 +96,7 @@ def test_any_small_cohort_gives_the_logrank_p_of_its_split(seed, size, min_group
         high = x[known, row.Index] > row.cutoff
         assert ((~high).sum(), high.sum()) == (row.n_low, row.n_high)
         assert min(row.n_low, row.n_high) >= min_group
-        assert row.pvalue_uncorrected == pytest.approx(logrank(high, outcome[known]))
+        assert row.pvalue_uncorrected == pytest.approx(log_rank(high, outcome[known]))
         assert row.pvalue_uncorrected <= row.pvalue <= 1
 
 

@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from pancfs.data.outcomes import Survival
 from pancfs.survival.concordance import harrell_c, uno_c
-from pancfs.survival.curves import kaplan_meier, logrank
+from pancfs.survival.curves import kaplan_meier, log_rank
 from pancfs.survival.horizon import brier, net_benefit, roc_curve, time_auc, withheld
 
 patients = st.lists(
@@ -79,7 +79,11 @@ def test_curves_match_r(tied, in_r, last_dies):
     )
     assert_allclose(kaplan_meier(outcome).to_numpy().T, columns, rtol=1e-9)
     high = x[:, 0] > 0
-    ours = logrank(high, pooled(outcome)), logrank(high, outcome), logrank(outcome.time < 8, pooled(outcome))
+    ours = (
+        log_rank(high, pooled(outcome)),
+        log_rank(high, outcome),
+        log_rank(outcome.time < 8, pooled(outcome)),
+    )
     assert_allclose(ours, pvalues, rtol=1e-8)
 
 
@@ -100,7 +104,7 @@ def test_any_small_cohort_gives_consistent_figures(rows, days):
     assert_allclose(np.trapezoid(tpr, fpr) if len(fpr) else np.nan, auc, atol=1e-12)
     assert_allclose(time_auc(-score, y, days).value, 1 - auc, atol=1e-12)
     assert_allclose(uno_c(-score, y).value, 1 - uno_c(score, y).value, atol=1e-12)
-    assert_allclose(logrank(score > 1, y), logrank(score <= 1, y), atol=1e-7)
+    assert_allclose(log_rank(score > 1, y), log_rank(score <= 1, y), atol=1e-7)
     curve = kaplan_meier(y)
     dead = 1 - np.append(1, curve["survival"][curve["time"] <= days])[-1]
     error = brier(0 * score, y, days).value
@@ -114,7 +118,7 @@ def test_degenerate_input(tied):
         assert estimate == pytest.approx((0.5, 0))
     censored = outcome[~outcome.event]
     assert np.isnan(harrell_c(censored.time, censored)).all()
-    assert np.isnan(logrank(censored.time > 5, censored))
+    assert np.isnan(log_rank(censored.time > 5, censored))
     assert (kaplan_meier(censored)["survival"] == 1).all()
     assert np.isnan(time_auc(flat, outcome, 1e5)).all()
     assert np.isnan(harrell_c(flat[:0], outcome[:0])).all()

@@ -8,13 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pancfs._utils import blocks
-from pancfs.data.cohort import unpack
+from pancfs.data.cohort import cohort_of
 from pancfs.data.filtering import usable_genes
 
 
-def cohort_of(values):
+def cohort_with(values):
     obs = pd.DataFrame({"time": 1.0 + np.arange(len(values)), "event": 1}).rename(index="s{:05}".format)
-    return unpack(
+    return cohort_of(
         AnnData(values, obs, pd.DataFrame(index=[f"g{gene:05}" for gene in range(values.shape[1])]))
     )
 
@@ -42,7 +42,7 @@ def test_a_folds_filter_and_filling_use_its_own_samples_alone(seed, block):
     rows = np.sort(rng.permutation(30)[:20])
     values[rows, 0] = 5  # constant in this fold only
     values[:, 2:][rng.random((30, 10)) < 0.15] = np.nan
-    cohort = cohort_of(values)
+    cohort = cohort_with(values)
     with patch.object(blocks, "_BLOCK_VALUES", block):
         columns, x, _ = usable_genes(cohort[rows])
     expected = pd.DataFrame(values[rows]).loc[
@@ -56,7 +56,7 @@ def test_a_folds_filter_and_filling_use_its_own_samples_alone(seed, block):
 def test_an_inner_fold_costs_one_copy_of_its_own_values():
     values = np.random.default_rng(0).uniform(2, 9, (1000, 4000)).astype(np.float32)
     values[:, 0] = 5
-    cohort = cohort_of(values)
+    cohort = cohort_with(values)
     tracemalloc.start()
     x = usable_genes(cohort[np.arange(800)][np.arange(640)])[1]
     peak = tracemalloc.get_traced_memory()[1]

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 import pancfs as pf
-from pancfs.data.cohort import unpack
+from pancfs.data.cohort import cohort_of
+from pancfs.data.design import Design
 from pancfs.data.profiles import z_scores
 from pancfs.validation.cohort_check import check_cohort, principal_components
 from pancfs.validation.shared import shared_patients
@@ -77,13 +78,13 @@ def test_small_cohorts_get_the_count_of_events_only(shape):
 
 def test_generic_ids_alone_are_not_shared_patients():
     a, b = renamed(simulated(0), "S"), renamed(simulated(1), "S")
-    assert shared_patients(unpack(a), unpack(b)) == []
-    assert len(shared_patients(unpack(a[:, :3]), unpack(a[:30, 3:6]))) == 30  # the outcomes agree
+    assert shared_patients(cohort_of(a), cohort_of(b)) == []
+    assert len(shared_patients(cohort_of(a[:, :3]), cohort_of(a[:30, 3:6]))) == 30  # the outcomes agree
 
 
 def test_barcodes_are_shared_in_any_style():
     a, b = renamed(simulated(0), "TCGA-AB-100")[:10], renamed(simulated(1), "TCGA.AB.100")[8:10]
-    assert shared_patients(unpack(a), unpack(b)) == ["TCGA.AB.1008", "TCGA.AB.1009"]
+    assert shared_patients(cohort_of(a), cohort_of(b)) == ["TCGA.AB.1008", "TCGA.AB.1009"]
 
 
 @pytest.mark.parametrize(("patients", "genes", "scale"), [(60, 800, 0.7), (8, 800, 1), (60, 10, 1)])
@@ -91,14 +92,14 @@ def test_profiles_are_known_under_other_names(patients, genes, scale):
     a, b = simulated(0), renamed(simulated(1, patients), "new")
     b.X[:3] = a.X[50:53]
     b.X *= scale
-    assert shared_patients(unpack(a), unpack(b[:, :genes])) == ["new0", "new1", "new2"]
+    assert shared_patients(cohort_of(a), cohort_of(b[:, :genes])) == ["new0", "new1", "new2"]
 
 
 def test_real_cohorts_share_only_their_own_patients(data):
     tcga, again = real(data, "tcga_paad"), real(data, "tcga_paad_lr")
-    assert shared_patients(unpack(again), unpack(real(data, "icgc_paca_ca"))) == []
+    assert shared_patients(cohort_of(again), cohort_of(real(data, "icgc_paca_ca"))) == []
     truth = set(renamed(again, "P").obs_names[again.obs_names.isin(tcga.obs_names)])
-    found = set(shared_patients(unpack(tcga), unpack(renamed(again, "P"))))
+    found = set(shared_patients(cohort_of(tcga), cohort_of(renamed(again, "P"))))
     assert found <= truth
     assert len(found) > 0.9 * len(truth)
 
@@ -114,11 +115,13 @@ def test_a_large_cohorts_components_are_those_of_the_exact_decomposition(patient
 def test_explained_shares_are_exact():
     adata = simulated(patients=600)
     squares = np.linalg.svd((z := z_scores(adata.X).astype(float)) - z.mean(axis=0), compute_uv=False) ** 2
-    np.testing.assert_allclose(check_cohort(unpack(adata)).explained, squares[:10] / squares.sum(), atol=1e-6)
+    np.testing.assert_allclose(
+        check_cohort(cohort_of(adata)).explained, squares[:10] / squares.sum(), atol=1e-6
+    )
 
 
 def test_samples_joined_as_one_patient_are_a_warning():
-    cohort = unpack(simulated()[:, :30])
+    cohort = cohort_of(simulated()[:, :30])
     patients = cohort.patients.copy()
     patients[7] = patients[3]
     found = check_cohort(replace(cohort, patients=patients)).findings.set_index("check").loc["duplicates"]
@@ -129,14 +132,14 @@ def test_a_second_biopsy_is_shared_if_its_outcome_is_equal():
     a, b = simulated(0), renamed(simulated(1), "new")
     b.X[:3] = a.X[50:53] + 1.2 * a.X.std(axis=0) * np.random.default_rng(0).standard_normal((3, 800))
     b.X[3:] = b.X[3:] - b.X[3:].mean(axis=0) + a.X.mean(axis=0)
-    assert shared_patients(unpack(a), unpack(b)) == []
+    assert shared_patients(cohort_of(a), cohort_of(b)) == []
     b.obs.loc[b.obs_names[:3], ["time", "event"]] = a.obs[["time", "event"]].to_numpy()[50:53]
-    assert shared_patients(unpack(a), unpack(b)) == ["new0", "new1", "new2"]
+    assert shared_patients(cohort_of(a), cohort_of(b)) == ["new0", "new1", "new2"]
 
 
 def test_icgc_donors_are_known_under_their_pcsi_names(data):
     pcsi, icgc = real(data, "pdac_pcsi"), real(data, "icgc_paca_ca")
-    found = set(shared_patients(unpack(pcsi), unpack(icgc)))
+    found = set(shared_patients(cohort_of(pcsi), cohort_of(icgc)))
     assert found <= set(pcsi.obs["icgc_donor"])
     assert len(found) >= 140
 
@@ -146,5 +149,7 @@ def test_pooled_cohorts_are_checked_within_their_strata():
     adata.obs["study"] = ["small"] * 30 + ["large"] * 170
     adata.X[:30, :300] += 4
     adata.obs.loc[adata.obs_names[:30], "time"] *= 20
-    assert "warning" in check_cohort(unpack(adata)).findings["level"].tolist()
-    assert set(check_cohort(unpack(adata, batch_key="study")).findings["level"]) == {"ok"}
+    assert "warning" in check_cohort(cohort_of(adata)).findings["level"].tolist()
+    assert set(
+        check_cohort(cohort_of(adata, Design.resolve(adata, batch_key="study"))).findings["level"]
+    ) == {"ok"}

@@ -8,12 +8,12 @@ from statsmodels.stats.meta_analysis import combine_effects
 
 import pancfs as pf
 from pancfs import r
-from pancfs.results.storage import table
+from pancfs.results.validation import Validation
 from pancfs.validation.estimates import Estimate, over_cohorts
 
 
 def part(adata, name):
-    return table(adata, "validation", "", name)
+    return getattr(Validation.load(adata, "validation"), name)
 
 
 def figure(adata, method="gated", cohort="held-out", metric="c_index"):

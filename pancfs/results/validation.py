@@ -1,32 +1,30 @@
-"""A stored validation, as its plots and the report look things up in it."""
+"""The result of ``tl.validate``, and how its plots and the report look things up in it."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from anndata import AnnData
 
 from pancfs._utils.errors import InputError, some
-from pancfs.pl._style import PALETTE
-from pancfs.results.storage import stored, table
-from pancfs.validation.crossval import NO_GENES
-from pancfs.validation.predictions import APPARENT, HELD_OUT, HORIZONS, POOLED
+from pancfs.results.kinds import Tabled
+from pancfs.signature.methods import METHODS
+from pancfs.validation.evaluation import Null
+from pancfs.validation.predictions import (
+    APPARENT,
+    CLINICAL,
+    COMBINED,
+    HELD_OUT,
+    HORIZONS,
+    NO_GENES,
+    POOLED,
+    horizon_label,
+)
 
-_MADE_BY = "pf.tl.validate"
-_METHODS = {
-    "lasso": "LASSO",
-    "clinical": "Clinical only",
-    "combined": "Genes + clinical",
-    NO_GENES: "No genes",
-}
+_MODELS = {CLINICAL: "Clinical only", COMBINED: "Genes + clinical", NO_GENES: "No genes"}
 _COHORTS = {HELD_OUT: "Held-out", APPARENT: "Apparent", POOLED: "External, pooled"}
-_METRICS = {
-    "c_index": "Harrell's C",
-    "uno_c": "Uno's C",
-    "auc": "AUC",
-    "hazard_ratio": "Hazard ratio, high against low risk",
-    "calibration_slope": "Calibration slope",
-}
 
 
 class Interval(NamedTuple):
@@ -44,57 +42,88 @@ class Interval(NamedTuple):
     def __format__(self, spec: str) -> str:
         if not self.known:
             return "withheld" if self.note else "–"
-        estimate, low, high = (format(it, spec or ".2f").replace("-", "−") for it in self[:3])
+        estimate, low, high = (format(end, spec or ".2f").replace("-", "−") for end in self[:3])
         return estimate if np.isnan(self.low) else f"{estimate} ({low} to {high})"
 
 
 def method_label(method: str) -> str:
-    return _METHODS.get(method, method)
+    return METHODS[method].label if method in METHODS else _MODELS.get(method, method)
 
 
-def horizon_label(horizon: str) -> str:
-    years = horizon.removesuffix("y")
-    return f"{years} year{'s' * (years != '1')}"
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Validation(Tabled):
+    kind, made_by = "validation", "pf.tl.validate"
 
+    differences: pd.DataFrame
+    scores: pd.DataFrame
+    chosen: pd.DataFrame
+    genes: pd.DataFrame
+    sizes: pd.DataFrame
+    nulls: Mapping[str, Null]
+    skipped: pd.DataFrame
+    flow: pd.DataFrame
+    batches: pd.DataFrame = field(default_factory=pd.DataFrame)
 
-def metric_label(metric: str) -> str:
-    kind, _, horizon = metric.rpartition("_")
-    if horizon in HORIZONS:
-        return f"{'AUC' if kind == 'auc' else 'Brier score'} at {horizon_label(horizon)}"
-    return _METRICS.get(metric, metric)
+    @property
+    def method(self) -> str:
+        """The recipe under test."""
+        return str(self.params["method"])
 
+    @cached_property
+    def methods(self) -> list[str]:
+        """The recipe under test, then its comparators."""
+        return [name for name in self.table["method"].unique() if name != NO_GENES]
 
-class Validated:
-    """The result of ``tl.validate``.
+    @property
+    def gene_comparators(self) -> list[str]:
+        return [name for name in self.methods[1:] if name not in (CLINICAL, COMBINED)]
 
-    Attributes
-    ----------
-    method, methods
-        The recipe under test; and it, then its rivals.
-    left_out, external
-        The pooled cohorts that were each left out in turn, and the cohorts that no fit ever saw.
-    headline
-        The main metric: ``c_index``, or ``auc`` for class labels.
-    """
+    @property
+    def left_out(self) -> list[str]:
+        """The pooled cohorts that were each left out in turn."""
+        return list(self.params["left_out"])
 
-    def __init__(self, adata: AnnData, key: str = "validation") -> None:
-        self.result = stored(adata, key, _MADE_BY)
-        self.table, self.scores, self.differences, self.chosen, self.genes, self.skipped = (
-            table(adata, key, _MADE_BY, part)
-            for part in ("table", "scores", "differences", "chosen", "genes", "skipped")
-        )
-        self.params = self.result["params"]
-        self.method = str(self.params["method"])
-        self.methods = [name for name in self.table["method"].unique() if name != NO_GENES]
-        self.left_out, self.external = list(self.params["left_out"]), list(self.params["external"])
-        self.cohorts = list(self.table["cohort"].unique())
-        self.n_folds, self.n_repeats = int(self.params["n_folds"]), int(self.params["n_repeats"])
-        self.survival = "time" in self.scores
-        self.headline = "c_index" if self.survival else "auc"
-        self._figures = {tuple(row[:3]): Interval(*row[3:]) for row in self.table.itertuples(index=False)}
+    @property
+    def external(self) -> list[str]:
+        """The cohorts that no fit ever saw."""
+        return list(self.params["external"])
 
-    def figure(self, metric: str, cohort: str = HELD_OUT, method: str | None = None) -> Interval:
-        return self._figures.get((method or self.method, cohort, metric), Interval())
+    @cached_property
+    def cohorts(self) -> list[str]:
+        return list(self.table["cohort"].unique())
+
+    @cached_property
+    def metrics(self) -> list[str]:
+        return list(self.table["metric"].unique())
+
+    @property
+    def n_folds(self) -> int:
+        return int(self.params["n_folds"])
+
+    @property
+    def n_repeats(self) -> int:
+        return int(self.params["n_repeats"])
+
+    @property
+    def survival(self) -> bool:
+        return "time" in self.scores
+
+    @property
+    def headline(self) -> str:
+        """The main metric."""
+        return "c_index" if self.survival else "auc"
+
+    def endpoint_in(self, cohort: str) -> str:
+        """The outcome's name in one cohort, which differs from the others' only if the user said so."""
+        own = dict(zip(self.external, self.params.get("external_endpoints", ()), strict=False))
+        return str(own.get(cohort, self.endpoint))
+
+    @cached_property
+    def _estimates(self) -> dict[tuple[str, ...], Interval]:
+        return {tuple(row[:3]): Interval(*row[3:]) for row in self.table.itertuples(index=False)}
+
+    def estimate(self, metric: str, cohort: str = HELD_OUT, method: str | None = None) -> Interval:
+        return self._estimates.get((method or self.method, cohort, metric), Interval())
 
     def difference(self, method: str, rival: str, cohort: str = HELD_OUT) -> Interval:
         rows = self.differences
@@ -126,16 +155,16 @@ class Validated:
 
     def horizons(self, kind: str, cohort: str = HELD_OUT) -> list[str]:
         """The horizons at which the ``auc`` or the ``brier`` score is not withheld."""
-        return [name for name in HORIZONS if self.figure(f"{kind}_{name}", cohort).known]
+        return [name for name in HORIZONS if self.estimate(f"{kind}_{name}", cohort).known]
 
     def drawable(self, kind: str, cohort: str, years: int | None) -> list[str]:
         """The horizons that ``years`` asks for, or else the reason why there is none."""
         wanted = [name for name in HORIZONS if years in (None, int(name.removesuffix("y")))]
         if not wanted:
-            raise InputError(f"years must be one of {some(it[:-1] for it in HORIZONS)}, not {years!r}.")
+            raise InputError(f"years must be one of {some(name[:-1] for name in HORIZONS)}, not {years!r}.")
         if shown := [name for name in self.horizons(kind, cohort) if name in wanted]:
             return shown
-        if reason := self.figure(f"{kind}_{wanted[0]}", cohort).note:
+        if reason := self.estimate(f"{kind}_{wanted[0]}", cohort).note:
             raise InputError(f"There is nothing to draw at {horizon_label(wanted[0])}: {reason}.")
         raise InputError(
             f"There are no survival probabilities for {cohort!r}. Run pf.tl.validate with calibration=True."
@@ -149,9 +178,6 @@ class Validated:
     def final_genes(self, method: str | None = None) -> list[str]:
         """The genes of the model fitted on all patients."""
         return list(self.genes["gene"][self.genes["method"] == (method or self.method)])
-
-    def colour(self, method: str) -> str:
-        return PALETTE[self.methods.index(method) % len(PALETTE)]
 
     def cohort_label(self, cohort: str) -> str:
         if cohort == HELD_OUT and self.left_out:

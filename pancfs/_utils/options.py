@@ -1,0 +1,66 @@
+"""Options that many functions share, declared and described once."""
+
+import inspect
+from collections.abc import Callable, Iterable
+from difflib import get_close_matches
+from functools import wraps
+from typing import ParamSpec, TypeVar
+
+from pancfs._utils.errors import InputError
+
+Arguments = ParamSpec("Arguments")
+Returned = TypeVar("Returned")
+
+
+def takes(
+    group: type, *, without: Iterable[str] = ()
+) -> Callable[[Callable[Arguments, Returned]], Callable[Arguments, Returned]]:
+    """Show the keys of the TypedDict ``group`` as named options of a function that ends in ``**options``.
+
+    The group's docstring describes each key, and takes the place of the line ``{GroupName}`` in the
+    function's. Any other keyword is refused, unless the function ends in ``**settings``.
+    """
+    names = [name for name in group.__annotations__ if name not in without]
+
+    def decorate(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
+        signature = inspect.signature(function)
+        *own, rest = signature.parameters.values()
+        for name in names:
+            kind = inspect.Parameter.KEYWORD_ONLY
+            own.append(inspect.Parameter(name, kind, default=None, annotation=group.__annotations__[name]))
+        known = [parameter.name for parameter in own]
+
+        @wraps(function)
+        def checked(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Returned:
+            unknown = [name for name in keywords if name not in known]
+            if unknown and rest.name != "settings":
+                raise unknown_option(unknown[0], known, function.__name__)
+            return function(*arguments, **keywords)
+
+        if rest.name == "settings":
+            own.append(rest)
+        vars(checked)["__signature__"] = signature.replace(parameters=own)
+        checked.__doc__ = (inspect.getdoc(function) or "").replace(
+            f"{{{group.__name__}}}", _descriptions(group, names)
+        )
+        return checked
+
+    return decorate
+
+
+def _descriptions(group: type, names: list[str]) -> str:
+    """The entries for ``names`` in the group's docstring: each is a name and its indented lines."""
+    lines, wanted = [], False
+    for line in (inspect.getdoc(group) or "").splitlines():
+        if not line.startswith(" "):
+            wanted = line in names
+        if wanted:
+            lines.append(line)
+    return "\n".join(lines)
+
+
+def unknown_option(name: str, known: Iterable[str], owner: str) -> InputError:
+    known = sorted(known)
+    if nearest := get_close_matches(name, known, n=1):
+        return InputError(f"{owner} has no option {name!r}. Did you mean {nearest[0]!r}?")
+    return InputError(f"{owner} has no option {name!r}. Its options are: {', '.join(known)}.")
