@@ -12,7 +12,9 @@ def test_the_speed_table_calls_every_public_function():
     names = ["read", "report", "run", "select", "demo", "doctor", "workers", "Recipe", "Signature.load"]
     names += [f"{part}.{it}" for part in ("pp", "tl", "pl", "datasets") for it in getattr(pf, part).__all__]
     names += [
-        f"get.{name}" for name, it in vars(pf.get).items() if getattr(it, "__module__", "") == "pancfs.get"
+        f"get.{name}"
+        for name, member in vars(pf.get).items()
+        if getattr(member, "__module__", "") == "pancfs.get" and name[0] != "_"
     ]
     assert len(names) > 60
     assert [name for name in names if f"pf.{name}(" not in calls] == []

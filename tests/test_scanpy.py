@@ -119,7 +119,7 @@ def changed(old, new):
     }
 
 
-def results(name, adata, *, without=("params", "flow", "fingerprint", "candidates")):
+def results(name, adata, *, without=("params", "flow", "record", "candidates")):
     """The documented fields, less the parts that record how they were asked for."""
     found = {key: value for key, value in fields(adata).items() if key in CASES[name].writes}
     return {

@@ -108,7 +108,7 @@ def test_scanpy_draws_violins(groupby, group):
     ("groupby", "options", "message"),
     [
         (None, {"key": "absent"}, "Run pf.tl.select"),
-        (None, {"key": "cohort_check"}, "not a ranking"),
+        (None, {"key": "cohort_check"}, "not a result of pf.tl.select"),
         (None, {"key_added": "ranking"}, "replace its own input"),
         (None, {"horizon": -1}, "above 0"),
         (None, {"horizon": 1e6}, "Choose another horizon"),

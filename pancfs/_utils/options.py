@@ -40,6 +40,11 @@ def takes(
         if rest.name == "settings":
             own.append(rest)
         vars(checked)["__signature__"] = signature.replace(parameters=own)
+        checked.__annotations__ = {"return": signature.return_annotation}
+        checked.__annotations__ |= {
+            each.name: each.annotation for each in own if each.annotation is not each.empty
+        }
+        del vars(checked)["__wrapped__"]  # or documentation tools would show the signature without them
         checked.__doc__ = (inspect.getdoc(function) or "").replace(
             f"{{{group.__name__}}}", _descriptions(group, names)
         )

@@ -13,7 +13,7 @@ from pancfs.data.design import Design
 from pancfs.data.eligibility import eligible_samples
 from pancfs.data.flow import Step
 from pancfs.data.genes import gene_keys
-from pancfs.data.normalization import Normalization, log_values
+from pancfs.data.normalization import Normalization, dense, log_values
 from pancfs.data.outcomes import Outcome, Survival
 from pancfs.data.record import Record
 from pancfs.data.scaling import FEWEST_TO_RESCALE, observed_moments
@@ -122,7 +122,10 @@ def cohort_of(adata: AnnData, design: Design | None = None) -> Cohort:
     names = adata.var_names[columns]
     columns = columns[np.lexsort((names.to_numpy(str), gene_keys(names).to_numpy(str)))]
 
-    values, normalization = log_values(adata, design.layer)
+    if design.units == "beta":  # they are used as they are, so there is nothing to find out
+        values, normalization = dense(adata, design.layer), Normalization("beta")
+    else:
+        values, normalization = log_values(adata, design.layer)
     values = gather(values, rows, columns)
     design = replace(design, units=normalization.units)
     if design.batch_key is not None and align(values, adata.obs[design.batch_key].iloc[rows]):

@@ -14,10 +14,10 @@ from pancfs.results.base import Result
 from pancfs.results.validation import Validation
 from pancfs.signature.model import Signature
 
-Kind = TypeVar("Kind", bound=Result)
+_Kind = TypeVar("_Kind", bound=Result)
 
 
-def _fetch(kind: type[Kind], adata: AnnData, key: str) -> Kind:
+def _fetch(kind: type[_Kind], adata: AnnData, key: str) -> _Kind:
     result = kind.load(adata, key)
     if result.is_stale(adata):
         warn(f"uns[{key!r}] describes the data as they were before a change. For these, run {kind.made_by}.")

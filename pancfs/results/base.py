@@ -20,7 +20,7 @@ from pancfs.results.storage import Parts
 #: The layout of a result in ``uns``. A change takes a new version, and a migration in ``record_of``.
 VERSION = 1
 RECORD = "record"
-_HEADER = ("design", "fingerprint", "version", "details")
+_HEADER = {"design", "fingerprint", "version", "details"}
 _checked = ContextVar("checked", default=False)
 
 
@@ -66,7 +66,7 @@ class Result:
         if record is None or record["kind"] != cls.kind:
             raise InputError(f"uns[{key!r}] is not a result of {cls.made_by}.")
         parts = storage.unpacked({name: part for name, part in adata.uns[key].items() if name != RECORD})
-        own = {each.name: parts.pop(each.name) for each in fields(cls) if each.name in parts}
+        own = {each.name: parts.pop(each.name) for each in fields(cls) if each.name in parts.keys() - _HEADER}
         design = Design.from_json(record["design"]) if "design" in record else None
         fingerprint = None
         if "digest" in record:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from pancfs.results.base import Choice, Result
 from pancfs.results.fingerprint import digest
+from pancfs.signature.methods import method_named
 from pancfs.signature.model import Signature
 
 
@@ -28,7 +29,9 @@ class Ranking(Tabled):
     classes: Sequence[str] | None = None
 
     def choice(self) -> Choice:
-        return Choice(self.table.index, self.table.index[self.table["in_signature"]])
+        picked = self.table.index[self.table["in_signature"]]
+        given = method_named(self.params["method"]).given_genes  # then it chose nothing among the others
+        return Choice(picked if given else self.table.index, picked)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

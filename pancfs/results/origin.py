@@ -20,9 +20,9 @@ _REACH = 3
 _SAME_ORDER = 0.999
 
 
-def with_origin(adata: AnnData, cohort: Cohort) -> Cohort:
-    """The cohort, whose design names the stored result that chose its genes, if one did."""
-    found = cohort.design.chosen_by or chosen_by(adata, cohort.design, cohort.genes)
+def with_origin(adata: AnnData, cohort: Cohort, offered: pd.Index) -> Cohort:
+    """The cohort, whose design names the stored result that chose the ``offered`` genes, if one did."""
+    found = cohort.design.chosen_by or chosen_by(adata, cohort.design, offered)
     return replace(cohort, design=replace(cohort.design, chosen_by=found))
 
 

@@ -17,7 +17,7 @@ from pancfs.data.names import columns_named, header_key
 from pancfs.io import read
 from pancfs.io.options import ReadOptions
 from pancfs.results.base import forget
-from pancfs.results.origin import with_origin
+from pancfs.results.origin import chosen_by
 
 Table: TypeAlias = PathLike | pd.DataFrame | AnnData
 Clinical: TypeAlias = PathLike | pd.DataFrame | None
@@ -52,8 +52,8 @@ def load(expression: Table, clinical: Clinical, reading: ReadOptions) -> AnnData
 
 def start_afresh(adata: AnnData, design: Design) -> Cohort:
     """The study's cohort. The results of any earlier study go, unless they chose its genes."""
-    cohort = with_origin(adata, cohort_of(adata, design))
-    if key := cohort.design.chosen_by:
+    cohort = cohort_of(adata, design)
+    if key := chosen_by(adata, design, cohort.genes):
         raise InputError(
             f"These genes are those that uns[{key!r}] chose by the same patients' outcomes, so validating "
             "them would look good even for noise. Give all the genes. If they came from elsewhere, delete "

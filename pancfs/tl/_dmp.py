@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Literal, Unpack
 
 import numpy as np
@@ -99,8 +100,8 @@ def dmp(
             f"Probe names must be unique, but these repeat: {some(probes[probes.duplicated()])}."
         )
     design = Design.resolve(adata, groupby=groupby, reference=reference, group=group, **options)
+    cohort = cohort_of(adata, replace(design, units="beta"))
     betas, wanted = _betas(adata, design.layer), gene_mask(adata, options.get("mask_var"))
-    cohort = cohort_of(adata, design)
     comparison, design, fingerprint = compare(cohort), cohort.design, Fingerprint.of(cohort)
     del cohort  # a second copy of the betas
     engine = engine or ("ChAMP" if r.has("ChAMP") else "limma")

@@ -5,17 +5,22 @@ from collections.abc import Mapping
 from typing import cast
 
 import numpy as np
+import pandas as pd
 from anndata import AnnData
 
 from pancfs._utils.errors import InputError
-from pancfs.data.cohort import Cohort
-from pancfs.data.design import DataOptions
+from pancfs.data.cohort import Cohort, cohort_of
+from pancfs.data.covariates import as_list
+from pancfs.data.design import DataOptions, Design
 from pancfs.data.flow import flow_table
+from pancfs.data.genes import match_genes
 from pancfs.data.outcomes import Classes
 from pancfs.results.fingerprint import Fingerprint
 from pancfs.results.kinds import Ranking
+from pancfs.results.origin import with_origin
 from pancfs.results.storage import Parts
 from pancfs.signature.file import to_json
+from pancfs.signature.methods import method_named
 from pancfs.signature.recipe import Recipe
 from pancfs.validation.stability import q_values, selection_frequency
 from pancfs.wavelets.order import GeneOrder, order_from_var
@@ -50,6 +55,21 @@ def stored_recipe(params: Parts) -> Recipe:
         seed=int(params["seed"]),
         settings=json.loads(params["settings"]),
     )
+
+
+def offered_genes(recipe: Recipe, cohort: Cohort) -> pd.Index:
+    """The genes that the recipe chooses from."""
+    setting = method_named(recipe.method).given_genes
+    if setting is None:
+        return cohort.genes
+    places = match_genes(pd.Index(as_list(getattr(recipe.selector(), setting))), cohort.genes)
+    return cohort.genes[places[places >= 0]]
+
+
+def cohort_for(recipe: Recipe, adata: AnnData, design: Design) -> Cohort:
+    """The design's cohort, which knows where the recipe's genes came from."""
+    cohort = cohort_of(adata, design)
+    return with_origin(adata, cohort, offered_genes(recipe, cohort))
 
 
 def ranking_of(fitted: Recipe, cohort: Cohort, n_permutations: int, n_resamples: int) -> Ranking:

@@ -6,14 +6,12 @@ from pancfs._utils.files import PathLike
 from pancfs._utils.options import takes
 from pancfs._utils.parallel import workers
 from pancfs._utils.seeds import Rng, resolve_seed
-from pancfs.data.cohort import cohort_of
 from pancfs.data.design import DataOptions, Design
 from pancfs.results.base import check_free
-from pancfs.results.origin import with_origin
 from pancfs.results.storage import writable
 from pancfs.signature.methods import DEFAULT_METHOD
 from pancfs.signature.recipe import Recipe
-from pancfs.tl._recipe import check_counts, ranking_of, split_options
+from pancfs.tl._recipe import check_counts, cohort_for, ranking_of, split_options
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -79,7 +77,7 @@ def select(
     options, settings = split_options(adata, settings)
     recipe = Recipe(method, n_genes=n_genes, seed=resolve_seed(rng), settings=settings, calibrate=False)
     design = Design.resolve(adata, groupby=groupby, reference=reference, **options)
-    cohort = with_origin(adata, cohort_of(adata, design))
+    cohort = cohort_for(recipe, adata, design)
     with workers(n_jobs, client=client, checkpoint=checkpoint):
         ranking_of(recipe.fit(cohort), cohort, n_permutations, n_resamples).store(adata, key_added)
     return adata if copy else None

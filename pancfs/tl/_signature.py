@@ -8,16 +8,14 @@ from pancfs._utils.options import takes
 from pancfs._utils.parallel import workers
 from pancfs._utils.progress import log
 from pancfs._utils.seeds import Rng, resolve_seed
-from pancfs.data.cohort import cohort_of
 from pancfs.data.design import DataOptions, Design
 from pancfs.data.folds import require_events
 from pancfs.results.base import check_free
 from pancfs.results.kinds import FittedSignature
-from pancfs.results.origin import with_origin
 from pancfs.results.storage import writable
 from pancfs.signature.methods import DEFAULT_METHOD
 from pancfs.signature.recipe import Recipe, Size
-from pancfs.tl._recipe import check_counts, ranking_of, recipe_params, split_options
+from pancfs.tl._recipe import check_counts, cohort_for, ranking_of, recipe_params, split_options
 from pancfs.validation.external import keep_measurable
 from pancfs.validation.stability import stand_ins
 
@@ -73,7 +71,7 @@ def signature(
         check_free(adata, key)
     options, settings = split_options(adata, settings)
     recipe = Recipe(method, n_genes=n_genes, seed=resolve_seed(rng), settings=settings)
-    cohort = with_origin(adata, cohort_of(adata, Design.resolve(adata, **options)))
+    cohort = cohort_for(recipe, adata, Design.resolve(adata, **options))
     cohort = keep_measurable(cohort, measurable_in)
     require_events(cohort)
 

@@ -1,4 +1,5 @@
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -9,7 +10,7 @@ from pancfs._utils.files import PathLike
 from pancfs._utils.options import takes
 from pancfs._utils.parallel import workers
 from pancfs._utils.seeds import Rng, resolve_seed
-from pancfs.data.cohort import Cohort, cohort_of
+from pancfs.data.cohort import Cohort
 from pancfs.data.covariates import as_list, merged_levels
 from pancfs.data.design import DataOptions, Design
 from pancfs.data.filtering import usable_genes
@@ -23,19 +24,25 @@ from pancfs.data.folds import (
     random_folds,
     require_events,
 )
-from pancfs.data.genes import match_genes
 from pancfs.results.base import check_free
 from pancfs.results.fingerprint import Fingerprint
 from pancfs.results.kinds import (
     FittedSignature,
 )
-from pancfs.results.origin import refuse_chosen_genes, with_origin
+from pancfs.results.origin import refuse_chosen_genes
 from pancfs.results.storage import writable
 from pancfs.results.validation import Validation
 from pancfs.signature.file import to_json
 from pancfs.signature.methods import method_named
 from pancfs.signature.recipe import SIZES, Recipe, Size
-from pancfs.tl._recipe import check_counts, recipe_params, split_options, stored_recipe
+from pancfs.tl._recipe import (
+    check_counts,
+    cohort_for,
+    offered_genes,
+    recipe_params,
+    split_options,
+    stored_recipe,
+)
 from pancfs.validation.clinical import check_covariates
 from pancfs.validation.crossval import Job, stack
 from pancfs.validation.evaluation import Final, evaluate, final_models
@@ -148,14 +155,16 @@ def validate(
         FittedSignature.load(adata, key) if key != "signature" or FittedSignature.is_in(adata, key) else None
     )
     recipe = _recipe(saved, method, n_genes, settings, seed)
-    design = Design.resolve(
-        adata, saved.design if saved else None, groupby=groupby, reference=reference, **options
+    base = saved.design if saved else None
+    if saved and base and method_named(saved.params["method"]).given_genes:
+        base = replace(base, chosen_by=None)  # that was said of its list, which may have been changed
+    cohort = cohort_for(
+        recipe, adata, Design.resolve(adata, base, groupby=groupby, reference=reference, **options)
     )
-    cohort = with_origin(adata, cohort_of(adata, design))
     require_events(cohort)
     if covariates:
         check_covariates(cohort, covariates)
-    offered = _offered_genes(recipe, cohort)
+    offered = offered_genes(recipe, cohort)
     if not independent_genes:
         refuse_chosen_genes(adata, cohort, {"The genes to validate": offered, **_gene_lists(gene_lists)})
     others = external_cohorts(cohort, external, mix_endpoints=mix_endpoints)
@@ -261,15 +270,6 @@ def _is_of(saved: FittedSignature, recipe: Recipe, adata: AnnData, cohort: Cohor
         warn("The data differ from those of the stored signature, so its recipe is fitted afresh.")
         return False
     return True
-
-
-def _offered_genes(recipe: Recipe, cohort: Cohort) -> pd.Index:
-    """The genes that the folds choose from."""
-    setting = method_named(recipe.method).given_genes
-    if setting is None:
-        return cohort.genes
-    places = match_genes(pd.Index(as_list(getattr(recipe.selector(), setting))), cohort.genes)
-    return cohort.genes[places[places >= 0]]
 
 
 def _gene_lists(gene_lists: Mapping[str, Sequence[str]] | None) -> dict[str, pd.Index]:

@@ -54,11 +54,9 @@ def _by_class(x: np.ndarray, outcome: Classes) -> bool:
         return False
     with np.errstate(divide="ignore", invalid="ignore"):  # a gene may be constant within each class
         distance = np.sqrt(np.abs(f_classif(x.astype(np.float64), outcome.codes)[0]))
-    if len(present) > 2:  # k classes differ in k - 1 dimensions, where an even spread is even in volume
-        return _has_hole(distance, dimensions=len(present) - 1)
-    first = outcome.codes == present[0]
-    signs = np.sign(x[first].mean(axis=0) - x[~first].mean(axis=0))
-    return _has_hole(distance) or _is_one_sided(np.copysign(distance, signs))
+    # k classes differ in k - 1 dimensions, where an even spread is even in volume. An empty side says
+    # nothing here: where many genes rise in one class, scaling by library size lowers all the others.
+    return _has_hole(distance, dimensions=len(present) - 1)
 
 
 def _has_hole(sizes: np.ndarray, dimensions: int = 1) -> bool:

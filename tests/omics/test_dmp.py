@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 import pancfs as pf
 from pancfs import r
 from pancfs._utils.errors import InputError, PancfsWarning, RUnavailableError
+from pancfs.results.kinds import Deg
 
 pytestmark = pytest.mark.r
 COLUMNS = ["delta_beta", "t", "pvalue", "padj"]
@@ -132,7 +133,7 @@ def test_annotation_files(tmp_path, text):
     methylation = pf.tl.dmp(simulated(), engine="limma", annotation=tmp_path / "probes.gz", copy=True)
     expression = anndata.AnnData(var=pd.DataFrame(index=list("ABCD")))
     degs = pd.DataFrame({"log2fc": 2.0, "padj": 0.01, "significant": True}, expression.var_names)
-    expression.uns["deg"] = {"table": degs}
+    Deg(params={}, table=degs, flow=pd.DataFrame()).store(expression, "deg")
     pf.tl.key_genes(expression, methylation)
     assert list(pf.get.key_genes(expression)["n_dmps"].items()) == [("A", 1), ("B", 1), ("C", 1)]
     if text == PROBE_MAP:

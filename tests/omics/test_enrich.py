@@ -14,13 +14,16 @@ from hypothesis import strategies as st
 import pancfs as pf
 from pancfs import r
 from pancfs._utils.errors import InputError, PancfsError, PancfsWarning
+from pancfs.results.kinds import Deg, Ranking
 
 GENES = [f"G{i}" for i in range(300)]
 
 
 def ranked(genes):
     ranking = pd.DataFrame({"score": -np.arange(len(genes))}, genes)
-    return anndata.AnnData(var=pd.DataFrame(index=[*genes, "UNTESTED"]), uns={"ranking": {"table": ranking}})
+    adata = anndata.AnnData(var=pd.DataFrame(index=[*genes, "UNTESTED"]))
+    Ranking(params={}, table=ranking, flow=pd.DataFrame()).store(adata, "ranking")
+    return adata
 
 
 def enriched(adata, *genes, **options):
@@ -81,7 +84,7 @@ def test_the_universe_follows_the_result():
     adata, sets = ranked(GENES), {"a": GENES[:20], "b": GENES[10:60]}
     assert enriched(adata, gene_sets=sets, annotated_only=True, n_top=15).loc["a", "BgRatio"] == "20/60"
     degs = pd.DataFrame({"log2fc": 2.0, "padj": 0.01, "significant": np.arange(90) < 12}, GENES[:90])
-    adata.uns["deg"] = {"table": degs}
+    Deg(params={}, table=degs, flow=pd.DataFrame()).store(adata, "deg")
     pf.tl.key_genes(adata)
     for key in ("deg", "key_genes"):
         assert enriched(adata, key, gene_sets=sets).loc["a", ["GeneRatio", "BgRatio"]].tolist() == [

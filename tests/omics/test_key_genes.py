@@ -5,6 +5,7 @@ import pytest
 
 import pancfs as pf
 from pancfs._utils.errors import InputError
+from pancfs.results.kinds import Deg, Dmp
 
 
 @pytest.fixture
@@ -22,10 +23,10 @@ def results():
         },
         [f"cg{i}" for i in range(5)],
     )
-    expression = anndata.AnnData(var=degs[[]], uns={"deg": {"table": degs}})
-    return expression, anndata.AnnData(
-        var=dmps[[]], uns={"dmp": {"table": dmps, "params": {"engine": "limma"}}}
-    )
+    expression, methylation = anndata.AnnData(var=degs[[]]), anndata.AnnData(var=dmps[[]])
+    Deg(params={}, table=degs, flow=pd.DataFrame()).store(expression, "deg")
+    Dmp(params={"engine": "limma"}, table=dmps, flow=pd.DataFrame()).store(methylation, "dmp")
+    return expression, methylation
 
 
 def test_key_genes_and_their_counts(results, tmp_path):

@@ -123,7 +123,7 @@ def test_the_page_is_self_contained_and_names_stay_text(adata, written):
 def test_the_page_has_its_parts_in_order_with_the_stored_figures(adata, written):
     text, table = Page(written).text, pf.get.validation(adata)
     parts = ["Simulated data.", "raised a warning", "Verdict", "risk =", "cost 10 of 200 genes"]
-    parts += ["123 samples −3 not tumour tissue 120 patients", "Held-out figures come", "What to cite"]
+    parts += ["123 samples −3 not tumour tissue 120 patients", "Held-out estimates come", "What to cite"]
     places = [text.index(part) for part in parts]
     assert places == sorted(places) and "Not drawn" not in text
     ours = table.query("method == 'univariate'")

@@ -121,7 +121,7 @@ def test_auto_takes_few_genes_where_one_gene_carries_the_signal(small):
     time = np.random.default_rng(0).gamma(20, size=small.n_obs) * np.exp(
         -(values.iloc[:, 0] - values.iloc[:, 0].mean())
     )
-    adata = AnnData(values, obs=pd.DataFrame({"time": time, "event": 1}))
+    adata = AnnData(values, obs=pd.DataFrame({"days": time, "event": 1}))
     pf.tl.signature(adata, n_genes="auto")
     assert pf.get.signature(adata).genes == [values.columns[0]]
 
@@ -159,7 +159,10 @@ VERSION_1 = Path(__file__).with_name("version_1.json")
 
 def test_a_version_1_file_opens_whole():
     signature = pf.Signature.load(VERSION_1)
-    assert json.loads(signature.to_json()) == json.loads(VERSION_1.read_text())
+    assert json.loads(signature.to_json()) == json.loads(VERSION_1.read_text()) | {
+        "format_version": 2,
+        "endpoint": "survival",
+    }
     scores = signature.score({"A": 2**18 - 1, "B": 2**17 - 1, "C": 1e6 - 2**18 - 2**17 + 2}).iloc[0]
     assert scores["risk"] == pytest.approx(0.5 * 18 - 0.25 * 17)
     assert scores["risk_group"] == "high"
@@ -170,7 +173,7 @@ def test_a_version_1_file_opens_whole():
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"format_version": 1', '"format_version": 2', "newer pancfs"),
+        ('"format_version": 1', '"format_version": 3', "newer pancfs"),
         ("[0.5, -0.25]", "[0.5]", "differ in length"),
         ("[0.5, -0.25]", "[0.5, null]", "missing"),
         ('"cutoff"', '"cut"', "cutoff"),

@@ -19,7 +19,7 @@ def simulated(n=120, seed=0):
     x = rng.normal(6, 1.5, (n, 4)).astype(np.float32)
     obs = pd.DataFrame(
         {
-            "time": np.ceil(30 * rng.exponential(np.exp(-0.5 * (x[:, 0] - 6)))),
+            "time": 30 * np.ceil(30 * rng.exponential(np.exp(-0.5 * (x[:, 0] - 6)))),
             "event": (rng.random(n) < 0.75) * 1,
             "age ~ (y)": np.where(np.arange(n) < 7, np.nan, rng.normal(60, 9, n)),
             "stage": [*rng.choice(["I", "II", "III"], n - 3), *["[Not Available]"] * 3],
@@ -42,6 +42,7 @@ def test_models_equal_a_direct_script(rscript, tmp_path):
     printed = rscript("""
         library(survival); d <- read.csv("d.csv", na.strings = c("", "[Not Available]"))
         for (gene in LETTERS[1:4]) d[[gene]] <- drop(scale(d[[gene]]))
+        d$stage <- relevel(factor(d$stage), names(which.max(table(d$stage))))
         terms <- c(LETTERS[1:4], "age", "stage")
         rows <- lapply(c(terms, paste(terms, collapse = "+")), function(term) {
           fit <- coxph(as.formula(paste("Surv(t, e) ~ strata(site) +", term)), d); s <- summary(fit)
@@ -55,7 +56,9 @@ def test_models_equal_a_direct_script(rscript, tmp_path):
     table = pf.get.cox(anndata.read_h5ad(tmp_path / "a.h5ad"))
     columns = ["coef", "hazard_ratio", "low", "high", "pvalue", "ph_pvalue", "n", "events"]
     np.testing.assert_allclose(table[columns], np.loadtxt(io.StringIO(printed)), rtol=1e-6)
-    assert list(table["term"]) == [*GENES, "age ~ (y)", "stage: II vs I", "stage: III vs I"] * 2
+    commonest = adata.obs["stage"].mode()[0]
+    stages = [f"stage: {level} vs {commonest}" for level in ("I", "II", "III") if level != commonest]
+    assert list(table["term"]) == [*GENES, "age ~ (y)", *stages] * 2
     assert list(table["missing"]) == [0] * 4 + [7, 3, 3] + [10] * 7
     assert set(table["flag"]) == {""} and not table["apparent"].any()
 
@@ -63,13 +66,13 @@ def test_models_equal_a_direct_script(rscript, tmp_path):
 def test_separation_is_flagged_and_shows_no_ratio():
     adata = simulated()
     adata.obs["perfect"] = -adata.obs["time"].rank(method="first")
-    adata.obs["time"] = -adata.obs["perfect"]
+    adata.obs["time"] = -30 * adata.obs["perfect"]
     adata.obs["died"] = adata.obs["event"].map({0: "no", 1: "yes"})
     alone = fitted(adata, ["perfect", "HLA-DRB1"], covariates="died", model="univariate")
     assert alone["flag"].to_dict() == {
         "HLA-DRB1": "",
         "perfect": "separation",
-        "died: yes vs no": "separation",
+        "died: no vs yes": "separation",
     }
     assert alone.iloc[1:][["coef", "hazard_ratio", "low", "high", "pvalue"]].isna().all(axis=None)
     adata.X[:, 1] = 5 * adata.obs["event"] + adata.X[:, 2] / 10

@@ -13,7 +13,7 @@ from pancfs.data.filtering import usable_genes
 
 
 def cohort_with(values):
-    obs = pd.DataFrame({"time": 1.0 + np.arange(len(values)), "event": 1}).rename(index="s{:05}".format)
+    obs = pd.DataFrame({"days": 1.0 + np.arange(len(values)), "event": 1}).rename(index="s{:05}".format)
     return cohort_of(
         AnnData(values, obs, pd.DataFrame(index=[f"g{gene:05}" for gene in range(values.shape[1])]))
     )
