@@ -25,6 +25,9 @@ NARROWEST = 0.4
 MOST_ON_EMPTY_SIDE = 0.1
 #: Fewer genes than this can't outline a hole, so they are compared with the z of an ordinary cohort's genes.
 FEW_GENES, ORDINARY_Z_DEVIATION, FEW_GENES_LEVEL = 10, 1.5, 0.01
+#: No search of a genome finds a p this small in noise. Classes that differ so much also shift the other
+#: genes.
+_BEYOND_SELECTION = 1e-10
 _MOST_GENES = 2_000
 _WIDTHS = 12
 
@@ -53,7 +56,10 @@ def _by_class(x: np.ndarray, outcome: Classes) -> bool:
     if not 1 < len(present) < len(x):
         return False
     with np.errstate(divide="ignore", invalid="ignore"):  # a gene may be constant within each class
-        distance = np.sqrt(np.abs(f_classif(x.astype(np.float64), outcome.codes)[0]))
+        ratios, pvalues = f_classif(x.astype(np.float64), outcome.codes)
+    if (pvalues < _BEYOND_SELECTION).any():
+        return False
+    distance = np.sqrt(np.abs(ratios))
     # k classes differ in k - 1 dimensions, where an even spread is even in volume. An empty side says
     # nothing here: where many genes rise in one class, scaling by library size lowers all the others.
     return _has_hole(distance, dimensions=len(present) - 1)
