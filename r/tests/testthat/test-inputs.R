@@ -44,6 +44,7 @@ test_that("follow-up that could be joined wrongly is refused", {
   expect_refusal(pf_read(counts, days[-1], died[-1]), "85 values and no names")
   expect_refusal(pf_read(counts, days, died, clinical = clinical), "must name its columns")
   expect_refusal(pf_read(counts, named(days)[-1], named(died)[-2]), "same samples")
+  expect_refusal(pf_read(counts, survival::Surv(days / 30, died)), "time_unit")
   expect_refusal(pf_read(counts, days), "vectors of one length")
   expect_refusal(pf_read(counts, clinical), "clinical =")
   expect_refusal(pf_read(counts, survival::Surv(days * 0, days + 1, died)), "right-censored")
