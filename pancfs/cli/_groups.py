@@ -25,6 +25,8 @@ class MatrixReading:
 
     units: Annotated[Text, option("Reading", "counts, linear, log or zscore.")] = None
     samples_in: Annotated[Text, option("Reading", "rows or columns, if the IDs do not show it.")] = None
+    sheet: Annotated[Text, option("Reading", "The workbook's sheet to read.")] = None
+    gene_map: Annotated[Path | None, option("Reading", "A table of IDs and their gene symbols.")] = None
 
     def keywords(self) -> Keywords:
         return asdict(self)
@@ -36,6 +38,9 @@ class CohortReading(MatrixReading):
 
     time: Annotated[Text, option("Reading", "The column of the follow-up time.")] = None
     event: Annotated[Text, option("Reading", "The column of the event.")] = None
+    event_value: Annotated[Text, option("Reading", "The value, or values (A,B), that mean the event.")] = None
+    id: Annotated[Text, option("Reading", "The clinical column of the IDs.")] = None
+    patient: Annotated[Text, option("Reading", "The column that says which samples are one patient.")] = None
     time_unit: Annotated[Text, option("Reading", "days, weeks, months or years.")] = None
     endpoint: Annotated[Text, option("Reading", "The endpoint to analyse, such as OS or PFS.")] = None
     tissue: Annotated[

@@ -1,12 +1,16 @@
 """Event status, however it is coded."""
 
 import re
+from collections.abc import Sequence
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from pancfs._utils.errors import InputError, some
 from pancfs.data.names import header_key
+
+EventValue: TypeAlias = str | float | Sequence[str | float]
 
 _MISSING = re.compile(
     r"|na|n_a|nan|null|unknown|not_(available|applicable|reported|evaluated)|discrepancy|missing|pending"

@@ -22,7 +22,7 @@ from pancfs.data.endpoints import (
     unit_of,
     words_of,
 )
-from pancfs.data.events import could_be_events, parse_events
+from pancfs.data.events import EventValue, could_be_events, parse_events
 from pancfs.data.names import columns_named, header_key
 from pancfs.data.numbers import to_numbers
 
@@ -52,6 +52,7 @@ class Request:
     event: str | None = None
     unit: str | None = None
     endpoint: str | None = None
+    event_value: EventValue | None = None
     in_memory: bool = False
     own_endpoint: str = UNNAMED
 

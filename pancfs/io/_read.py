@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from pancfs._utils.errors import InputError, some, warn
+from pancfs._utils.errors import InputError, some
 from pancfs._utils.files import PathLike
 from pancfs._utils.options import takes
 from pancfs._utils.progress import log
@@ -22,14 +22,15 @@ from pancfs.data.normalization import dense, log_base
 from pancfs.data.record import note, note_steps
 from pancfs.data.samples import are_barcodes, patient_ids
 from pancfs.data.tissue import NORMAL, tissue_rank
-from pancfs.data.units import DESCRIPTIONS, UNITS, Units, record_units, units_of
+from pancfs.data.units import DESCRIPTIONS, UNITS, record_units
 from pancfs.io.clinical import find_rows, merge_repeats, safe_names, typed, with_plain_columns
 from pancfs.io.expression import find_samples, load
-from pancfs.io.features import mark_dates, merge_duplicates, subset, true_genes
+from pancfs.io.features import subset, tidy_genes, true_genes
 from pancfs.io.joining import choose_ids, id_columns
 from pancfs.io.options import Axis, ReadOptions
 from pancfs.io.outcome import add_outcome
 from pancfs.io.tables import existing, read_table
+from pancfs.io.values import checked_units
 
 
 @takes(ReadOptions)
@@ -107,9 +108,9 @@ def read(
             )
         adata = subset(adata, adata.obs_names.isin(obs.index), kept)
         adata.obs = obs
-        adata.var = typed(adata.var, source).set_axis(mark_dates(adata.var_names, adata.X, source))
-        units = _checked_units(adata, units, source)
-        adata, merged = merge_duplicates(adata, units)
+        adata.var = typed(adata.var, source)
+        units = checked_units(adata, units, source)
+        adata, merged = tidy_genes(adata, units, options.get("gene_map"), source)
     if units != "log" or log_base(adata, adata.X, None) == 2:  # what is noted as log is taken as log2
         record_units(adata, adata.X, units)
     note_steps(adata, *steps, *dropped, *merged)
@@ -189,25 +190,3 @@ def _clinical_columns(adata: AnnData, obs: pd.DataFrame, kept: np.ndarray, steps
             Step("genes", "a clinical column, not a gene", int(found.sum()), int((kept & ~found).sum()))
         )
     return found
-
-
-def _checked_units(adata: AnnData, given: Units | None, source: str) -> Units:
-    values = adata.X
-    highest, lowest = np.fmax.reduce(values, axis=1), np.fmin.reduce(values, axis=1)
-    for row in np.flatnonzero(np.isinf(highest) | np.isinf(lowest))[:1]:
-        raise InputError(
-            f"{source}: {adata.var_names[np.isinf(values[row]).argmax()]} is infinite in sample "
-            f"{adata.obs_names[row]}. If it is the log of 0, use log2(x + 1); if it is missing, write NA."
-        )
-    try:
-        units = given or units_of(adata, values)
-    except InputError as error:
-        raise InputError(f"{source}: {error}") from None
-    zeros = (highest == 0) & (lowest == 0) & (units == "counts" or adata.n_vars > 50)
-    if (empty := np.isnan(highest) | zeros).any():
-        raise InputError(
-            f"{source}: these samples have no reads or values: {some(adata.obs_names[empty])}. Remove them."
-        )
-    if units == "log" and highest.max() > 100:
-        warn(f"{source}: values up to {highest.max():.4g} are too large for a log scale. Check the units.")
-    return units

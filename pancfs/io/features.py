@@ -8,6 +8,7 @@ from anndata import AnnData
 from scipy import sparse
 
 from pancfs._utils.errors import some, warn
+from pancfs._utils.files import PathLike
 from pancfs.data.flow import Step
 from pancfs.data.units import Units
 
@@ -38,6 +39,14 @@ def true_genes(names: pd.Index, empty: np.ndarray) -> tuple[np.ndarray, list[Ste
             keep[positions] = False
             steps.append(Step("genes", reason, count, int(keep.sum())))
     return keep, steps
+
+
+def tidy_genes(
+    adata: AnnData, units: Units, gene_map: PathLike | pd.DataFrame | None, source: str
+) -> tuple[AnnData, list[Step]]:
+    """One column for each gene, and what that took."""
+    adata.var = adata.var.set_axis(mark_dates(adata.var_names, adata.X, source))
+    return merge_duplicates(adata, units)
 
 
 def mark_dates(names: pd.Index, values: np.ndarray, source: str) -> pd.Index:

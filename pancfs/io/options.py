@@ -2,6 +2,10 @@
 
 from typing import Literal, TypedDict
 
+import pandas as pd
+
+from pancfs._utils.files import PathLike
+from pancfs.data.events import EventValue
 from pancfs.data.units import Units
 
 Axis = Literal["rows", "columns"]
@@ -10,10 +14,14 @@ Axis = Literal["rows", "columns"]
 class ReadOptions(TypedDict, total=False):
     """They settle what the files leave open. An error says when one is needed.
 
+    id
+        The clinical column of the IDs that name the samples or patients in the expression table.
     time
         The column of the follow-up time. By default, that of overall survival.
     event
         The column of the event. By default, the one that goes with the time.
+    event_value
+        The value, or values, of the event column that mean that the event happened.
     time_unit
         "days", "weeks", "months" or "years", if the time column's name does not say.
     endpoint
@@ -21,16 +29,27 @@ class ReadOptions(TypedDict, total=False):
     tissue
         The column that tells tumours from other samples; ``"column=label"`` to say which label is the tumour;
         or ``"all"`` if every sample is one.
+    patient
+        The clinical column that says which samples are one patient.
     units
         "counts", "linear", "log", "zscore" or "beta". By default the values decide.
     samples_in
         "rows" or "columns", if the IDs do not show it.
+    sheet
+        The workbook's sheet to read.
+    gene_map
+        A table or file of IDs and their gene symbols, such as a GEO platform table.
     """
 
+    id: str | None
     time: str | None
     event: str | None
+    event_value: EventValue | None
     time_unit: str | None
     endpoint: str | None
     tissue: str | None
+    patient: str | None
     units: Units | None
     samples_in: Axis | None
+    sheet: str | None
+    gene_map: PathLike | pd.DataFrame | None

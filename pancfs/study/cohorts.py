@@ -26,7 +26,7 @@ Others: TypeAlias = Mapping[str, Other] | Sequence[Other]
 _GENERIC = ("expression", "counts", "data", "matrix", "expr", "results")
 _RESULTS = ("signature", "ranking", "validation", "cox", "deg", "key_genes", "enrich", "table_one", "km_scan")
 #: The options that hold for every cohort of a study, so that all have one endpoint.
-_OF_ALL_COHORTS = ("time", "event", "time_unit", "endpoint")
+_OF_ALL_COHORTS = ("time", "event", "event_value", "time_unit", "endpoint")
 
 
 def split_reading(keywords: Mapping[str, object]) -> tuple[ReadOptions, Keywords]:
@@ -44,7 +44,7 @@ def for_others(reading: ReadOptions, own: ReadOptions | None = None) -> ReadOpti
 
 def load(expression: Table, clinical: Clinical, reading: ReadOptions) -> AnnData:
     """``pf.read``. An AnnData that it made is only copied."""
-    settled = clinical is None and not any(reading.values())
+    settled = clinical is None and all(value is None for value in reading.values())
     if settled and isinstance(expression, AnnData) and record.KEY in expression.uns:
         return expression.to_memory(copy=True)
     return read(expression, clinical, **reading)
