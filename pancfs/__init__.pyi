@@ -16,6 +16,7 @@ from .nn.layers import FeatureSelection as FeatureSelection
 from .reporting import report as report
 from .signature.model import Signature as Signature
 from .signature.recipe import Recipe as Recipe
+from .study.checking import check as check
 from .study.doctor import doctor as doctor
 from .study.selection import select as select
 from .study.studies import demo as demo

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import timedelta
 from time import monotonic
@@ -64,3 +65,22 @@ def show_log() -> None:
     log.handlers = [_AboveTheBar()]
     log.setLevel(logging.INFO)
     log.propagate = False
+
+
+def announce(text: str) -> None:
+    """Log what every user should see. It is printed even without a log, unless a log level was set."""
+    if log.level == logging.NOTSET and not log.isEnabledFor(logging.INFO):
+        console.print(text, markup=False, highlight=False, emoji=False, soft_wrap=True)
+    else:
+        log.info("%s", text)
+
+
+@contextmanager
+def quiet() -> Iterator[None]:
+    """Log nothing but warnings."""
+    level = log.level
+    log.setLevel(max(level, logging.WARNING))
+    try:
+        yield
+    finally:
+        log.setLevel(level)

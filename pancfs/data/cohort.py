@@ -10,9 +10,10 @@ from anndata import AnnData
 from pancfs._utils.blocks import gather, row_blocks
 from pancfs._utils.errors import InputError, some
 from pancfs.data.design import Design
-from pancfs.data.eligibility import eligible_samples
+from pancfs.data.eligibility import Samples, eligible_samples
 from pancfs.data.flow import Step
 from pancfs.data.genes import gene_keys
+from pancfs.data.leaks import outcome_features
 from pancfs.data.normalization import Normalization, dense, log_values
 from pancfs.data.outcomes import Outcome, Survival
 from pancfs.data.record import Record
@@ -80,6 +81,10 @@ class Cohort:
     def of_genes(self, genes: pd.Index) -> np.ndarray:
         return self.columns(self.genes.get_indexer(genes))
 
+    @property
+    def samples(self) -> Samples:
+        return Samples(self.rows, self.patients, self.outcome, self.flow)
+
     def steps(self, axis: str) -> list[Step]:
         """The part of the ``flow`` that is about "samples" or about "genes"."""
         return [step for step in self.flow if step.axis == axis]
@@ -127,6 +132,8 @@ def cohort_of(adata: AnnData, design: Design | None = None) -> Cohort:
     else:
         values, normalization = log_values(adata, design.layer)
     values = gather(values, rows, columns)
+    if isinstance(outcome, Survival):
+        _refuse_outcome_features(adata, design, rows, outcome)
     design = replace(design, units=normalization.units)
     if design.batch_key is not None and align(values, adata.obs[design.batch_key].iloc[rows]):
         normalization = Normalization("log", pooled=True)
@@ -142,6 +149,17 @@ def cohort_of(adata: AnnData, design: Design | None = None) -> Cohort:
         flow=[*Record.of(adata).steps, *steps],
         design=design,
     )
+
+
+def _refuse_outcome_features(adata: AnnData, design: Design, rows: np.ndarray, outcome: Survival) -> None:
+    found = adata.var_names[outcome_features(dense(adata, design.layer), rows, outcome.time, outcome.event)]
+    if design.genes is not None:
+        found = found.intersection(design.genes)
+    if len(found):
+        raise InputError(
+            f"{some(found)}, among the genes, hold the time or the event of {design.outcome_name}, and would "
+            "predict themselves. pf.read(adata) leaves them out, as does a mask_var."
+        )
 
 
 def align(values: np.ndarray, batches: pd.Series) -> bool:

@@ -17,6 +17,7 @@ from pancfs.data.follow_up import follow_up
 from pancfs.data.names import column
 from pancfs.data.normalization import dense, has_values, matrix_of
 from pancfs.data.outcomes import Classes, Outcome, Survival
+from pancfs.data.patients import refuse_paired_outcomes, refuse_two_outcomes, refuse_unnamed_patients
 from pancfs.data.samples import patient_ids, sample_keys
 from pancfs.data.tissue import NORMAL, refuse_blind_choice, refuse_hidden_normals, tissue_rank
 from pancfs.data.twins import twin_groups
@@ -141,7 +142,7 @@ def _survival(sieve: _Sieve, design: Design, endpoint: Endpoint) -> Survival:
     sieve.drop(time == 0, "no follow-up (time 0)")
     sieve.require(design.batch_key, "batch_key")
     rows = sieve.rows
-    _check_patients(obs.iloc[rows], sieve.patients[rows], pd.Series(outcomes[rows]))
+    refuse_two_outcomes(sieve.patients[rows], outcomes[rows])
     refuse_cell_types(obs.iloc[rows], sieve.patients[rows])
     if design.tissue is None:
         refuse_hidden_normals(obs, rows)
@@ -150,23 +151,9 @@ def _survival(sieve: _Sieve, design: Design, endpoint: Endpoint) -> Survival:
     if not event[sieve.rows].any():
         left_out = "".join(f" Left out: {step.dropped} ({step.reason})." for step in sieve.steps)
         raise InputError(f"There are no events among the {len(sieve.rows)} usable patients.{left_out}")
+    if design.patient is None:
+        refuse_unnamed_patients(obs.iloc[sieve.rows], outcomes[sieve.rows])
     sieve.join_twins(outcomes, remaining())
+    if design.patient is None:
+        refuse_paired_outcomes(obs.index[sieve.rows], remaining())
     return remaining()
-
-
-def _check_patients(obs: pd.DataFrame, patients: np.ndarray, outcomes: pd.Series) -> None:
-    """Refuse patients with two outcomes, and rows that share a patient without saying so."""
-    per_patient = outcomes.groupby(patients).nunique()
-    if (per_patient > 1).any():
-        raise InputError(
-            f"Samples of one patient differ in outcome: {some(per_patient.index[per_patient > 1])}."
-        )
-    if 2 * outcomes.nunique() > len(per_patient):
-        return
-    for name in obs.select_dtypes(["object", "category", "string"]):
-        groups = outcomes.groupby(obs[name].astype(str).to_numpy()).nunique()
-        if 5 <= len(groups) <= len(per_patient) / 2 and (groups == 1).all():
-            raise InputError(
-                f"Rows with the same {name!r} always share an outcome, so they seem to be one patient. "
-                f"Pass patient={name!r}, or copy that column to obs['patient']. {AGGREGATE}"
-            )

@@ -4,11 +4,15 @@ import json
 from collections.abc import Iterator, Mapping
 
 import numpy as np
+from anndata import AnnData
 
 import pancfs
+from pancfs._utils.errors import InputError
 from pancfs.data.cohort import NO_CANDIDATES
-from pancfs.data.design import DataOptions
-from pancfs.reporting.blocks import Blocks, Items, Text
+from pancfs.data.design import DataOptions, Design
+from pancfs.data.eligibility import eligible_samples
+from pancfs.io.summary import summary
+from pancfs.reporting.blocks import Blocks, Items, Table, Text
 from pancfs.reporting.citations import citations
 from pancfs.reporting.omics import criteria, dmp_params
 from pancfs.reporting.results import Results
@@ -28,6 +32,8 @@ _NULLS = {"random_genes": "random gene sets of the same size", "permutations": "
 
 
 def methods(results: Results) -> Blocks:
+    if results.subject is not None and results.subject.design is not None:
+        yield from _reading(results.adata, results.subject.design)
     made_by = results.signature.versions["pancfs"] if results.signature else pancfs.__version__
     sentences, cited = [f"The analysis used pancfs {made_by}."], [f"pancfs {made_by}.", *citations(results)]
     if "" in results.simulated:
@@ -40,6 +46,15 @@ def methods(results: Results) -> Blocks:
     yield Text(" ".join([*sentences, *_others(results)]))
     yield Text("What to cite", "heading")
     yield Items(cited)
+
+
+def _reading(adata: AnnData, design: Design) -> Blocks:
+    try:
+        samples = eligible_samples(adata, design)
+    except InputError:  # an older result, of data that would now raise a question
+        return
+    rows = [[heading, fact] for heading, fact in summary(adata, design.units, design, samples).items()]
+    yield Table(["How the data were read", ""], rows, prose=[1])
 
 
 def _filters(results: Results) -> Iterator[str]:

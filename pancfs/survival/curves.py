@@ -60,3 +60,19 @@ def log_rank(groups: np.ndarray, outcome: Survival) -> float:
     if not varies.any():
         return np.nan
     return float(chdtrc(varies.sum(), np.sum((excess @ contrasts[:, varies]) ** 2 / variances[varies])))
+
+
+def median_time(outcome: Survival) -> float:
+    """The first day on which Kaplan and Meier's curve is at or below one half; NaN if it never is."""
+    curve = kaplan_meier(outcome)
+    reached = curve[curve["survival"] <= 0.5 + 1e-9]
+    if reached.empty:
+        return np.nan
+    below = reached["time"][reached["survival"] < 0.5 - 1e-9]
+    # As in R's survival: where the curve lies at exactly one half, the middle of that stretch.
+    return float((reached["time"].iloc[0] + (below.iloc[0] if len(below) else reached["time"].iloc[0])) / 2)
+
+
+def median_follow_up(outcome: Survival) -> float:
+    """By the reverse Kaplan–Meier curve, in which censoring is the event."""
+    return median_time(Survival(outcome.time, ~outcome.event, outcome.strata))

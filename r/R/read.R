@@ -20,6 +20,11 @@
 #' @param endpoint Such as `"OS"` or `"PFS"`. It chooses the columns, or names the endpoint of those given.
 #' @param tissue The column that tells tumours from other samples; `"column=label"` to say which label is the
 #'   tumour; or `"all"` if every sample is one.
+#' @param id The clinical column of the IDs.
+#' @param event_value The value, or values, of the event that mean that it happened.
+#' @param patient The clinical column that says which samples are one patient.
+#' @param sheet The workbook's sheet to read.
+#' @param gene_map A data frame or file of IDs and their gene symbols, such as a GEO platform table.
 #' @param units `"counts"`, `"linear"`, `"log"`, `"zscore"` or `"beta"`. By default the values decide.
 #' @param assay Which assay of a `SummarizedExperiment`. By default `"counts"`, or else the first.
 #' @param samples_in `"rows"` or `"columns"`, if the IDs do not show it.
@@ -31,17 +36,25 @@
 #' }
 #' @export
 pf_read <- function(x, time = NULL, event = NULL, clinical = NULL, time_unit = NULL, units = NULL,
-                    assay = NULL, samples_in = NULL, endpoint = NULL, tissue = NULL) {
+                    assay = NULL, samples_in = NULL, endpoint = NULL, tissue = NULL, id = NULL,
+                    event_value = NULL, patient = NULL, sheet = NULL, gene_map = NULL) {
   data <- unpack(x, assay)
   if (identical(samples_in, "rows") && is.null(data$samples)) {
     data$ids <- rownames(x)
   }
   options <- list(
     time_unit = time_unit, units = units %||% data$units, samples_in = samples_in, endpoint = endpoint,
-    tissue = tissue
+    tissue = tissue, id = id, event_value = event_value, patient = patient, sheet = sheet,
+    gene_map = if (is.character(gene_map)) path.expand(gene_map) else gene_map
   )
   read_parts(c(data, follow_up(data, time, event, clinical, options)))
 }
+
+#' @rdname pf_read
+#' @param ... For `pf_check()`, the arguments of `pf_read()`.
+#' @return `pf_check()` gives a data frame of what was understood, and of the cohort check's findings.
+#' @export
+pf_check <- function(x, ...) python_call("check", list(expression = suppressMessages(pf_read(x, ...))))
 
 read_parts <- function(parts) {
   annotation <- function(frame, rows) if (!is.null(frame)) encoded(encode_frame(frame, rows))

@@ -2,6 +2,7 @@
 % Please edit documentation in R/read.R
 \name{pf_read}
 \alias{pf_read}
+\alias{pf_check}
 \title{Read a cohort}
 \usage{
 pf_read(
@@ -14,8 +15,15 @@ pf_read(
   assay = NULL,
   samples_in = NULL,
   endpoint = NULL,
-  tissue = NULL
+  tissue = NULL,
+  id = NULL,
+  event_value = NULL,
+  patient = NULL,
+  sheet = NULL,
+  gene_map = NULL
 )
+
+pf_check(x, ...)
 }
 \arguments{
 \item{x}{Genes in rows and samples in columns: a matrix, a data frame, a \code{DGEList}, a
@@ -43,9 +51,23 @@ tells. Vectors and \code{Surv} objects are taken as days if some time is over 36
 
 \item{tissue}{The column that tells tumours from other samples; \code{"column=label"} to say which label is the
 tumour; or \code{"all"} if every sample is one.}
+
+\item{id}{The clinical column of the IDs.}
+
+\item{event_value}{The value, or values, of the event that mean that it happened.}
+
+\item{patient}{The clinical column that says which samples are one patient.}
+
+\item{sheet}{The workbook's sheet to read.}
+
+\item{gene_map}{A data frame or file of IDs and their gene symbols, such as a GEO platform table.}
+
+\item{...}{For \code{pf_check()}, the arguments of \code{pf_read()}.}
 }
 \value{
 A \code{pf_cohort}: see \link{pf_cohort}.
+
+\code{pf_check()} gives a data frame of what was understood, and of the cohort check's findings.
 }
 \description{
 Checks the measurements, recognises their units, and joins the follow-up and clinical data to them by
