@@ -11,7 +11,9 @@ from anndata import AnnData
 
 from pancfs._utils.errors import InputError, some
 from pancfs.data.endpoints import UNNAMED, Endpoint, full_name
+from pancfs.data.events import EventValue, labels_of
 from pancfs.data.follow_up import Request, find_endpoint, has_endpoint
+from pancfs.data.outcome_checks import check_outcome
 from pancfs.data.record import Record
 from pancfs.data.units import Units
 
@@ -26,6 +28,8 @@ class DataOptions(TypedDict, total=False):
         The ``obs`` column of the follow-up time. By default ``time``, or else that of overall survival.
     event_key
         The ``obs`` column of the event. By default, the one that goes with the time.
+    event_value
+        The value, or values, of that column that mean that the event happened.
     time_unit
         "days", "weeks", "months" or "years", if the time column's name does not say.
     endpoint
@@ -46,6 +50,7 @@ class DataOptions(TypedDict, total=False):
 
     time_key: str | None
     event_key: str | None
+    event_value: EventValue | None
     time_unit: str | None
     endpoint: str | None
     tissue: str | None
@@ -56,7 +61,7 @@ class DataOptions(TypedDict, total=False):
 
 
 #: The options that mean nothing for class labels.
-SURVIVAL_OPTIONS = ("time_key", "event_key", "time_unit", "endpoint", "tissue")
+SURVIVAL_OPTIONS = ("time_key", "event_key", "event_value", "time_unit", "endpoint", "tissue")
 
 
 @dataclass(frozen=True)
@@ -136,6 +141,11 @@ class Design:
         if endpoint and endpoint.time != "time" and {endpoint.time, endpoint.event} <= columns:
             given = {"time_key": endpoint.time, "event_key": endpoint.event, "time_unit": endpoint.unit}
             given["endpoint"] = endpoint.name
+            if endpoint.start:
+                given["time_key"] = endpoint.time_option
+            if endpoint.event_value and Record.of(other).outcome.get("event") != endpoint.event:
+                shared = set(endpoint.event_value).intersection(labels_of(other.obs[endpoint.event]))
+                given["event_value"] = sorted(shared) or None
         elif endpoint and endpoint.name != UNNAMED and has_endpoint(other.obs, endpoint.name):
             given = {"endpoint": endpoint.name}
         if self.tissue and self.tissue.partition("=")[0] in columns and not Record.of(other).tissue:
@@ -155,7 +165,9 @@ class Design:
         names = ("groupby", "reference", "tissue", "patient", "batch_key", "layer")
         params = {name: getattr(self, name) for name in names}
         if endpoint := self.endpoint:
-            params |= {"time_key": endpoint.time, "event_key": endpoint.event}
+            params |= {"time_key": endpoint.time_option, "event_key": endpoint.event}
+            if endpoint.event_value:
+                params["event_value"] = ",".join(endpoint.event_value)
             params |= {"time_unit": endpoint.unit, "endpoint": endpoint.name}
         return params
 
@@ -166,7 +178,8 @@ class Design:
     def from_json(cls, text: str) -> Self:
         fields = json.loads(text)
         if endpoint := fields["endpoint"]:
-            fields["endpoint"] = Endpoint(**endpoint | {"last_seen": tuple(endpoint["last_seen"])})
+            lists = {name: tuple(part) for name, part in endpoint.items() if isinstance(part, list)}
+            fields["endpoint"] = Endpoint(**endpoint | lists)
         if fields["genes"] is not None:
             fields["genes"] = tuple(fields["genes"])
         return cls(**fields)
@@ -175,30 +188,55 @@ class Design:
 def request_in(adata: AnnData, request: Request) -> Request:
     """In an AnnData, ``time`` and ``event`` come first, unless another endpoint is asked for."""
     obs, time, event = adata.obs, request.time, request.event
-    own = Record.of(adata).endpoint(obs)
+    record = Record.of(adata)
+    own = record.endpoint(obs)
     if {"time", "event"} <= set(obs) and time in (None, "time") and (time or event in (None, "event")):
         wanted = full_name(request.endpoint or UNNAMED)
         only_named = own in (None, UNNAMED) and not has_endpoint(obs, wanted)
         if time or wanted in (own, UNNAMED) or only_named:
             time, event = "time", event or "event"
     unit = "days" if time == "time" and own and request.unit is None else request.unit
-    return replace(request, time=time, event=event, unit=unit, in_memory=True, own_endpoint=own or UNNAMED)
+    request = replace(request, time=time, event=event, unit=unit, in_memory=True, own_endpoint=own or UNNAMED)
+    return _as_settled(request, record, obs)
+
+
+def _as_settled(request: Request, record: Record, obs: pd.DataFrame) -> Request:
+    """The request with what ``pf.read`` settled, if it is for the columns that were made or used there."""
+    outcome = record.outcome
+    if (request.time, request.event) == ("time", "event") and (outcome or record.simulated):
+        if request.event_value is None or "event_value" in outcome:  # it is not applied a second time
+            return replace(request, event_value=None, settled=True)
+    if not outcome or request.event_value is not None or request.time != outcome["time"]:
+        return request
+    event = outcome["event"]
+    if request.time == "time" or request.event not in (None, event) or event not in obs:
+        return request
+    values = json.loads(outcome.get("event_value", "[]")) if event != "event" else []
+    present = [value for value in values if value in labels_of(obs[event])]  # a slice may lack some
+    unit = request.unit or outcome["unit"]
+    return replace(request, event=event, event_value=present or values or None, unit=unit, settled=True)
 
 
 def _endpoint(adata: AnnData, earlier: Endpoint | None, given: DataOptions) -> Endpoint:
     time, event = given.get("time_key"), given.get("event_key")
     unit, name = given.get("time_unit"), given.get("endpoint")
+    value = given.get("event_value")
     if earlier is not None and not (time or event or name):
-        if unit is None:
+        if unit is None and value is None:
             return earlier
-        time, event, name = earlier.time, earlier.event, earlier.name
+        time, event, name = earlier.time_option, earlier.event, earlier.name
+        unit = unit or earlier.unit
+        if value is None:
+            value = earlier.event_value or None
 
-    found = find_endpoint(adata.obs, request_in(adata, Request("obs", time, event, unit, name)))
+    request = request_in(adata, Request("obs", time, event, unit, name, value))
+    found = find_endpoint(adata.obs, request)
     if found is None:
         raise InputError(
             "There is no column 'time' with a column 'event', nor other follow-up. Name the columns with "
             f"time_key= and event_key=. The columns are: {some(adata.obs.columns, 20)}."
         )
+    check_outcome(adata.obs, found, request)
     return found
 
 

@@ -13,9 +13,9 @@ from pancfs.data.cells import AGGREGATE, refuse_cell_types, refuse_cells
 from pancfs.data.design import Design
 from pancfs.data.endpoints import Endpoint
 from pancfs.data.flow import Step
-from pancfs.data.follow_up import follow_up
 from pancfs.data.names import column
 from pancfs.data.normalization import dense, has_values, matrix_of
+from pancfs.data.outcome_values import follow_up
 from pancfs.data.outcomes import Classes, Outcome, Survival
 from pancfs.data.samples import patient_ids, sample_keys
 from pancfs.data.tissue import NORMAL, refuse_blind_choice, refuse_hidden_normals, tissue_rank

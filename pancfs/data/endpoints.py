@@ -3,8 +3,10 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 from pancfs._utils.errors import InputError
+from pancfs.data.events import without_coding
 from pancfs.data.names import header_key
 from pancfs.data.outcomes import DAYS_PER_YEAR
 
@@ -15,9 +17,10 @@ UNNAMED = "survival"
 STEMS = {
     OVERALL: (
         *("os", "overall_survival", "survival", "surv", "vital", "death", "dead", "deceased"),
-        *("donor_survival", "donor_vital"),
+        *("donor_survival", "donor_vital", "overall", "overallsurvival", "died", "mortality"),
+        *("alive", "living", "survived"),
     ),
-    UNNAMED: ("", "follow_up", "followup", "fu"),
+    UNNAMED: ("", "follow_up", "followup", "fu", "last_follow_up", "last_followup"),
     "disease-specific survival": ("dss", "css", "disease_specific_survival", "cancer_specific_survival"),
     "progression-free interval": ("pfi", "progression_free_interval"),
     "progression-free survival": ("pfs", "progression_free_survival", "progression_free", "progression"),
@@ -27,10 +30,16 @@ STEMS = {
         *("rfs", "relapse_free_survival", "recurrence_free_survival", "relapse_free", "recurrence_free"),
         *("relapse", "recurrence"),
     ),
-    "event-free survival": ("efs", "free_survival"),
+    "event-free survival": ("efs", "eventfree_survival", "eventfree"),
     "distant-relapse-free survival": ("drfs", "distant_relapse_free_survival"),
     "metastasis-free survival": ("mfs", "dmfs", "metastasis_free_survival"),
 }
+#: The stems of columns that time the dead alone, and of those that time the last visit.
+DEATH = ("death", "dead", "deceased", "donor_survival")
+LAST_SEEN = (
+    *("last_follow_up", "last_followup", "last_fu", "last_contact", "last_visit", "last_known_alive"),
+    *("follow_up", "followup", "fu", "donor_interval_of_last_followup"),
+)
 
 DAYS = {"days": 1.0, "weeks": 7.0, "months": DAYS_PER_YEAR / 12, "years": DAYS_PER_YEAR}
 UNIT_WORDS = {
@@ -41,8 +50,13 @@ UNIT_WORDS = {
 }
 # A column's name is a stem, such as "os", and words that say which half of the endpoint it holds.
 TIME_WORDS = {"time", "futime", "duration", "in", "to", *UNIT_WORDS}
-EVENT_WORDS = {"event", "status", "fustat", "ind", "indicator"}
-_GDC_TABLES = re.compile(r"^(demographic|diagnoses)_|_(demographic|diagnoses)$")
+CENSOR_WORDS = {"censor", "censored", "censoring", "censorship", "cens", "cnsr"}
+EVENT_WORDS = {"event", "status", "fustat", "ind", "indicator", "is", *CENSOR_WORDS}
+_ASIDES = re.compile(
+    r"^(demographic|diagnoses|follow_ups)_|_(demographic|diagnoses|ch1|(death_)?from_any_cause)$"
+)
+_HORIZON = re.compile(r"(?:^x?|_)(?:at_)?(\d+|five|ten)_?(?:years?|yrs?|y)(?=_|$)")
+_ABBREVIATION = re.compile(r"((?:os|dss|dfs|pfs|rfs|efs)(?![a-z])[^(]*)\((.*)\)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -57,6 +71,10 @@ class Endpoint:
         The column of the event. Without one, a patient with a ``time`` had the event.
     last_seen
         Where ``time`` is the time of death alone: the columns that time the living.
+    event_value
+        The values that mean an event, where the user gave them.
+    start, date_order
+        Where the times are dates: the column that follow-up starts from, and "day-first" or "month-first".
     """
 
     name: str
@@ -64,14 +82,38 @@ class Endpoint:
     event: str | None
     unit: str
     last_seen: tuple[str, ...] = ()
+    event_value: tuple[str, ...] = ()
+    start: str | None = None
+    date_order: str | None = None
+
+    @property
+    def time_option(self) -> str:
+        """The ``time=`` that names these columns."""
+        if self.start is None:
+            return ",".join([self.time, *self.last_seen])
+        return ",".join(filter(None, [self.start, *self.last_seen, self.time, self.date_order]))
 
 
-def words_of(column: str) -> list[str]:
-    return _GDC_TABLES.sub("", header_key(re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", "_", str(column)))).split("_")
+@lru_cache(maxsize=4096)
+def words_of(column: str) -> tuple[str, ...]:
+    """The words of a name, without a coding such as "(1=dead)" or a horizon such as "5-year"."""
+    name = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", "_", str(column))
+    if explained := _ABBREVIATION.fullmatch(name):
+        name = " ".join([explained[1], *(word for word in explained[2].lower().split() if word in DAYS)])
+    key = without_coding(name).replace("event_free", "eventfree")
+    return tuple(_HORIZON.sub("", _ASIDES.sub("", key)).strip("_").split("_"))
 
 
+def horizon_of(column: str) -> str | None:
+    """The "5" of "5-year survival"."""
+    found = _HORIZON.search(header_key(column))
+    return found[1] if found else None
+
+
+@lru_cache(maxsize=4096)
 def stem_of(column: str) -> str:
-    return "_".join(word for word in words_of(column) if word not in TIME_WORDS | EVENT_WORDS)
+    stem = "_".join(word for word in words_of(column) if word not in TIME_WORDS | EVENT_WORDS)
+    return re.sub(r"(^os|survival)_follow_?up$", r"\1", stem)
 
 
 def unit_of(column: str) -> str | None:

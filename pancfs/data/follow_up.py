@@ -1,38 +1,43 @@
 """Finding the follow-up among clinical columns, by one set of rules for files and for an AnnData."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from pancfs._utils.errors import InputError, some
+from pancfs.data.dates import DATE_ORDERS, holds_dates, refuse_dates_alone
 from pancfs.data.endpoints import (
     DAYS,
-    EVENT_WORDS,
+    DEATH,
+    LAST_SEEN,
     OVERALL,
     STEMS,
-    TIME_WORDS,
     UNNAMED,
     Endpoint,
     check_unit,
     endpoint_of,
     full_name,
+    horizon_of,
     stem_of,
     unit_of,
-    words_of,
 )
-from pancfs.data.events import EventValue, could_be_events, parse_events
+from pancfs.data.events import EventValue, event_labels
 from pancfs.data.names import columns_named, header_key
-from pancfs.data.numbers import to_numbers
+from pancfs.data.outcome_columns import (
+    event_columns,
+    other_times,
+    time_columns,
+    timing_columns,
+    vital_columns,
+)
+from pancfs.data.outcome_values import is_possible, same_times, times_in
 
 _USUAL = (*STEMS[OVERALL], *STEMS[UNNAMED])
-_DEATH = ("days_to_death", "death_days_to")
-_LAST_SEEN = (
-    *("days_to_last_follow_up", "days_to_last_followup", "last_contact_days_to", "days_last_followup"),
-    "days_to_last_known_alive",
-)
 _TOO_LONG_FOR_MONTHS = 365
+_FEWEST_TO_AGREE = 5
 
 
 @dataclass(frozen=True)
@@ -45,16 +50,19 @@ class Request:
         In an AnnData or in R, a time that names no unit is by custom in days, where the values allow that.
     own_endpoint
         The endpoint of the columns ``time`` and ``event``, where ``pf.read`` made them.
+    settled
+        The columns were checked when they were read, and are taken as they are.
     """
 
     source: str
-    time: str | None = None
+    time: str | Sequence[str] | None = None
     event: str | None = None
     unit: str | None = None
     endpoint: str | None = None
     event_value: EventValue | None = None
     in_memory: bool = False
     own_endpoint: str = UNNAMED
+    settled: bool = False
 
     def endpoint_of(self, column: str) -> str:
         return self.own_endpoint if column in ("time", "event") else endpoint_of(column)
@@ -62,54 +70,86 @@ class Request:
 
 def find_endpoint(table: pd.DataFrame, request: Request) -> Endpoint | None:
     """The columns of the endpoint that was asked for, or else of overall survival, or of the only other."""
-    time = _column(table, request.time, "time", request.source)
+    found = _find_columns(table, request)
+    if found is None or request.event_value is None:
+        return found
+    if found.event is None:
+        raise InputError(
+            f"{request.source}: event_value needs an event column. Name it with event= (--event)."
+        )
+    return replace(found, event_value=event_labels(table[found.event], request.event_value))
+
+
+def _find_columns(table: pd.DataFrame, request: Request) -> Endpoint | None:
+    parts = _time_parts(table, request.time)
     event = _column(table, request.event, "event", request.source)
+    if len(parts) > 1:
+        return _from_several(table, parts, event, request)
+    time = _column(table, next(iter(parts), None), "time", request.source)
     asked = time or event
     stems = _wanted_stems(table, asked, request)
-    times, events = _times(table, stems), _events(table, stems)
-    death, last_seen = _gdc(table, _DEATH), _gdc(table, _LAST_SEEN)
-    if death and last_seen and (time in (*death, *last_seen) or not (time or times or stems != _USUAL)):
-        unit = _unit(table, death[0], request)
-        return Endpoint(OVERALL, death[0], event or next(iter(events), None), unit, tuple(last_seen))
+    times, events = time_columns(table, stems), event_columns(table, stems)
+    if not events and stems == _USUAL:
+        events = vital_columns(table)
+    death, last_seen = timing_columns(table, DEATH), timing_columns(table, LAST_SEEN)
+    halves = {*death, *last_seen}
+    if death and last_seen and (time in halves or (not time and stems == _USUAL and set(times) <= halves)):
+        event = event or next(iter(event_columns(table, _USUAL)), None)
+        return Endpoint(OVERALL, death[0], event, _unit(table, death[0], request), tuple(last_seen))
     if not asked and not times and request.endpoint is None:
         times, events = _only_other_endpoint(table, request.source)
 
     time = time or next(iter(times), None)
-    paired = [name for name in events if time and stem_of(name) == stem_of(time) and name.lower() != "status"]
-    event = event or next(iter(paired + events), None)
-    if time and event:
+    if time and (event := event or _event_for(time, events)):
         return Endpoint(_name(time, event, request), time, event, _unit(table, time, request))
+    if not time and stems == _USUAL:
+        refuse_dates_alone(table, request.source, has_status=bool(event or events))
     if asked:
-        lacking = "event" if time else "time"
-        raise InputError(
-            f"{request.source}: no {lacking} column goes with {asked!r}. Name it with {lacking}= "
-            f"(--{lacking}; {lacking}_key= in pf.tl). The columns are: {some(table.columns, 20)}."
-        )
+        raise _lacking("event" if time else "time", asked, table, request.source)
     return None
 
 
-def follow_up(table: pd.DataFrame, endpoint: Endpoint, source: str) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's days of follow-up, and 1 or 0 for its event. What is missing is NaN."""
-    days = _numbers(table, endpoint.time, source) * DAYS[endpoint.unit]
-    if endpoint.event is None:
-        status = np.where(np.isnan(days), 0.0, 1.0)
-    else:
-        status = _status(table, endpoint.event, source)
-    if endpoint.last_seen:
-        seen = np.fmax.reduce([_numbers(table, name, source) for name in endpoint.last_seen])
-        days = np.where(status == 1, days, seen)
-    if (bad := (days < 0) | np.isinf(days)).any():
-        raise InputError(
-            f"{source}: {endpoint.time!r} is negative or infinite for {some(table.index[bad].unique())}. "
-            "Correct it, or write NA to leave these patients out."
-        )
-    return days, status
+def _lacking(half: str, asked: str, table: pd.DataFrame, source: str) -> InputError:
+    return InputError(
+        f"{source}: no {half} column goes with {asked!r}. Name it with {half}= "
+        f"(--{half}; {half}_key= in pf.tl). The columns are: {some(table.columns, 20)}."
+    )
+
+
+def _event_for(time: str, events: list[str]) -> str | None:
+    alike = [name for name in events if horizon_of(name) == horizon_of(time)]
+    paired = [name for name in alike if stem_of(name) == stem_of(time) and name.lower() != "status"]
+    return next(iter(paired + alike + (events if horizon_of(time) else [])), None)
+
+
+def _time_parts(table: pd.DataFrame, time: str | Sequence[str] | None) -> list[str]:
+    if not isinstance(time, str):
+        return list(time or ())
+    if "," not in time or columns_named(table, [header_key(time)]):
+        return [time]
+    return [part.strip() for part in time.split(",")]
+
+
+def _from_several(table: pd.DataFrame, parts: list[str], event: str | None, request: Request) -> Endpoint:
+    """Dates of the start, the last contact and perhaps death; or the times of the dead and of the living."""
+    order = parts[-1] if parts[-1] in DATE_ORDERS else None
+    first, *rest = (str(_column(table, part, "time", request.source)) for part in parts if part != order)
+    name = full_name(request.endpoint or (endpoint_of(event) if event else OVERALL))
+    if event is None and name == OVERALL:
+        event = next(iter(event_columns(table, _USUAL)), None)
+    if not holds_dates(table[first]):
+        return Endpoint(name, first, event, _unit(table, first, request), tuple(rest))
+    if len(rest) not in (1, 2):
+        raise InputError("time= takes the dates of diagnosis, of last contact and, if it is apart, of death.")
+    if len(rest) == 1 and event is None:
+        raise _lacking("event", rest[0], table, request.source)
+    return Endpoint(name, rest[-1], event, "days", tuple(rest[:-1]), start=first, date_order=order)
 
 
 def has_endpoint(table: pd.DataFrame, name: str) -> bool:
     """Whether columns are named after this endpoint."""
     stems = STEMS.get(name, (stem_of(name),))
-    return bool(_times(table, stems) and _events(table, stems))
+    return bool(time_columns(table, stems) and event_columns(table, stems))
 
 
 def _wanted_stems(table: pd.DataFrame, asked: str | None, request: Request) -> tuple[str, ...]:
@@ -154,63 +194,31 @@ def _column(table: pd.DataFrame, name: str | None, option: str, source: str) -> 
     return alike[0]
 
 
-def _gdc(table: pd.DataFrame, keys: tuple[str, ...]) -> list[str]:
-    return [name for key in keys for name in table if "_".join(words_of(name)) == key]
-
-
-def _with_stems(table: pd.DataFrame, stems: tuple[str, ...]) -> list[str]:
-    return [name for name in table if stem_of(name) in stems]
-
-
-def _times(table: pd.DataFrame, stems: tuple[str, ...]) -> list[str]:
-    """The time columns with these stems, best first: one that names its unit, and days before months."""
-    names = [name for name in _with_stems(table, stems) if _is_time(table[name], name)]
-    units = [*DAYS, None]
-    return sorted(names, key=lambda name: (stems.index(stem_of(name)), units.index(unit_of(name))))
-
-
-def _is_time(column: pd.Series, name: str) -> bool:
-    words = set(words_of(name))
-    if stem_of(name) in ("vital", "death", "dead", "deceased"):  # says nothing of the living
-        return False
-    if words & TIME_WORDS:
-        return bool(stem_of(name) or words & {"time", "futime", "days", "months", "years"})
-    return bool(stem_of(name)) and not words & EVENT_WORDS and column.nunique() > 3
-
-
-def _events(table: pd.DataFrame, stems: tuple[str, ...]) -> list[str]:
-    """The event columns with these stems, best first: "event" before "status"."""
-    names = [
-        name
-        for name in _with_stems(table, stems)
-        if not set(words_of(name)) & TIME_WORDS
-        and not _is_time(table[name], name)
-        and (stem_of(name) not in STEMS[UNNAMED] or could_be_events(table[name]))
-    ]
-    return sorted(names, key=lambda name: (stems.index(stem_of(name)), "event" not in words_of(name)))
-
-
 def _only_other_endpoint(table: pd.DataFrame, source: str) -> tuple[list[str], list[str]]:
     found = [name for name in STEMS if name not in (OVERALL, UNNAMED) and has_endpoint(table, name)]
     if len(found) > 1:
-        times = (_times(table, STEMS[name])[0] for name in found)
+        times = (time_columns(table, STEMS[name])[0] for name in found)
         raise InputError(
             f"{source} has no overall survival, but several other endpoints: {some(times)}. "
             "Choose one with time= (--time)."
         )
-    return (_times(table, STEMS[found[0]]), _events(table, STEMS[found[0]])) if found else ([], [])
+    return (
+        (time_columns(table, STEMS[found[0]]), event_columns(table, STEMS[found[0]])) if found else ([], [])
+    )
 
 
 def _unit(table: pd.DataFrame, name: str, request: Request) -> str:
     given = check_unit(request.unit)
     named = "days" if table[name].dtype.kind == "m" else unit_of(name)
+    times = times_in(table, name, request.source)
     if named and given and named != given:
+        if _is_misnamed(table, name, times * DAYS[named]):
+            return given
         raise InputError(
             f"{request.source}: {name!r} is in {named}, but time_unit says {given}. Leave the option out."
         )
-    if unit := named or given:
+    if unit := named or given or _unit_by_agreement(table, name, times):
         return unit
-    times = _numbers(table, name, request.source)
     long = (times > _TOO_LONG_FOR_MONTHS).any()
     if request.in_memory and (long or np.isnan(times).all()):
         return "days"
@@ -224,24 +232,20 @@ def _unit(table: pd.DataFrame, name: str, request: Request) -> str:
     )
 
 
-def _numbers(table: pd.DataFrame, name: str, source: str) -> np.ndarray:
-    column = table[_column(table, name, "the follow-up time", source)]
-    if column.dtype.kind == "m":
-        return (column / pd.Timedelta(days=1)).to_numpy(np.float64)
-    if column.dtype.kind in "fiu":
-        return column.to_numpy(np.float64, na_value=np.nan)
-    values, text = to_numbers(column.to_numpy(object), f"{source}, column {name!r}")
-    if text.any():
-        raise InputError(
-            f"{source}: {name!r} must hold numbers, not {some(map(repr, column[text].unique()))} "
-            f"for {some(column.index[text])}. Correct them, or write NA if they are missing."
-        )
-    return values
+def _is_misnamed(table: pd.DataFrame, name: str, days: np.ndarray) -> bool:
+    """Whether the unit in a column's name gives impossible times, or ends long before another column does."""
+    stems = [stem for stems in STEMS.values() for stem in stems] + list(LAST_SEEN)
+    others = other_times(table, stems, but=[name]).values()
+    return not is_possible(days) or any(
+        (other > 2 * days).sum() > (other <= 2 * days).sum() for other in others
+    )
 
 
-def _status(table: pd.DataFrame, name: str, source: str) -> np.ndarray:
-    column = table[_column(table, name, "the event status", source)]
-    try:
-        return parse_events(column).to_numpy()
-    except InputError as error:
-        raise InputError(f"{source}: {error}") from None
+def _unit_by_agreement(table: pd.DataFrame, name: str, times: np.ndarray) -> str | None:
+    """The unit in which most times equal those of a column that names its own."""
+    for days in other_times(table, (*_USUAL, *LAST_SEEN, stem_of(name)), but=[name]).values():
+        both = (times > 0) & (days > 0)
+        for unit, length in DAYS.items():
+            if both.sum() >= _FEWEST_TO_AGREE and same_times(times[both] * length, days[both]).mean() > 0.5:
+                return unit
+    return None

@@ -21,7 +21,8 @@ class Record:
     Attributes
     ----------
     outcome
-        The ``endpoint``, and the ``time`` and ``event`` columns and the ``unit`` that it was read from.
+        The ``endpoint``, and the ``time`` and ``event`` columns and the ``unit`` that it was read from;
+        its ``coding`` in words, ``notes`` on what was left out, and any ``event_value`` as a JSON list.
     tissue, batch_key
         The options of those names, where they were settled for these data.
     normalization

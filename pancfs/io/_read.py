@@ -92,9 +92,8 @@ def read(
         adata, usual = load(measurements, source)
         hint = None if genes is None else pd.Index(genes)
         adata = _samples_in_rows(adata, samples_in or find_samples(adata, usual, ids, hint, source), source)
-        request = Request(
-            origin, options.get("time"), options.get("event"), time_unit, options.get("endpoint")
-        )
+        time, event, value = options.get("time"), options.get("event"), options.get("event_value")
+        request = Request(origin, time, event, time_unit, options.get("endpoint"), value)
         if usual == "rows" and table is None:
             request = request_in(adata, request)
         obs, outcome, steps = _describe_samples(adata.obs, table, ids, request)

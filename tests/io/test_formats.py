@@ -11,8 +11,8 @@ def assert_same(adata, table):
     np.testing.assert_allclose(adata.X, table.T, rtol=1e-6)
 
 
-def with_samples(ids, clinical):
-    return pf.read(pd.DataFrame(1.5, ["A", "B"], pd.unique(ids)), clinical).obs
+def with_samples(ids, clinical, **options):
+    return pf.read(pd.DataFrame(1.5, ["A", "B"], pd.unique(ids)), clinical, **options).obs
 
 
 @pytest.mark.parametrize(
@@ -98,11 +98,13 @@ def test_xena_clinical_matrix(data):
     )
 
 
-def test_gdc_clinical_warns_that_the_living_have_no_follow_up(data):
+def test_gdc_clinical_is_refused_where_the_living_have_no_follow_up(data):
     path = data / "formats" / "gdc_clinical.head.tsv"
     table = pd.read_csv(path, sep="\t", na_values="'--").drop_duplicates("case_submitter_id")
-    with pytest.warns(pf.PancfsWarning, match="no patient without an event"):
-        obs = with_samples(table["case_submitter_id"] + "-01A", path)
+    samples = table["case_submitter_id"] + "-01A"
+    with pytest.raises(pf.InputError, match="3 of the 3 patients without an event"):
+        with_samples(samples, path)
+    obs = with_samples(samples, path, time="days_to_death", event="vital_status", event_value="Dead")
     np.testing.assert_array_equal(obs["time"], table["days_to_death"])
     np.testing.assert_array_equal(obs["event"], table["vital_status"] == "Dead")
     assert obs["ajcc_pathologic_n"].iloc[0] == "N1"

@@ -98,9 +98,10 @@ def test_a_third_status_is_an_error(values, patients, status):
     ],
 )
 def test_time_units(values, patients, time, event, option, days):
-    table = patients.rename(columns={"os_days": time, "os_event": event})
+    table = patients.assign(os_days=patients["os_days"] / days)
+    table = table.rename(columns={"os_days": time, "os_event": event})
     obs = pf.read(values, table, time_unit=option).obs
-    np.testing.assert_allclose(obs["time"], patients["os_days"] * days)
+    np.testing.assert_allclose(obs["time"], patients["os_days"])
     assert obs["event"].tolist() == patients["os_event"].tolist()
     if option:
         with pytest.raises(pf.InputError, match="days, months or years"):
@@ -116,11 +117,11 @@ def test_a_unit_is_never_assumed_or_overruled(values, patients):
 
 
 def test_overall_survival_is_the_default_and_other_endpoints_keep_their_events(values, patients):
-    table = patients.assign(pfi_days=7, pfi_event=1, dss_days=9)
+    table = patients.assign(pfi_days=70, pfi_event=1, dss_days=9)
     assert pf.read(values, table).obs["time"].tolist() == patients["os_days"].tolist()
     chosen = pf.read(values, table, time="PFI_days")
     for adata in (chosen, pf.read(chosen)):
-        assert (adata.obs[["time", "event"]] == [7, 1]).all(axis=None)
+        assert (adata.obs[["time", "event"]] == [70, 1]).all(axis=None)
     with pytest.raises(pf.InputError, match="no event column goes with 'dss_days'"):
         pf.read(values, table, time="dss_days")
     with pytest.raises(pf.InputError, match="no column 'nothing'"):
@@ -147,7 +148,11 @@ def test_time_zero_negative_times_and_no_events(values, patients):
     with pytest.raises(pf.InputError, match="no events among the 11"):
         cohort_of(pf.read(values, patients.assign(os_event=0)))
     patients.loc[1, "os_days"] = -3
-    with pytest.raises(pf.InputError, match="negative or infinite for TCGA-AB-0001"):
+    adata = pf.read(values, patients)
+    assert cohort_of(adata).flow[-2][1:] == ("no follow-up time or status", 1, 11)
+    assert Record.of(adata).outcome["notes"] == "negative or impossible times left out: 1"
+    patients.loc[2:4, "os_days"] = -3
+    with pytest.raises(pf.InputError, match=r"negative or infinite.* 4 patients.*TCGA-AB-0001"):
         pf.read(values, patients)
 
 
