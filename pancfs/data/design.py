@@ -203,9 +203,9 @@ def request_in(adata: AnnData, request: Request) -> Request:
 def _as_settled(request: Request, record: Record, obs: pd.DataFrame) -> Request:
     """The request with what ``pf.read`` settled, if it is for the columns that were made or used there."""
     outcome = record.outcome
-    if (request.time, request.event) == ("time", "event") and (outcome or record.simulated):
-        if request.event_value is None or "event_value" in outcome:  # it is not applied a second time
-            return replace(request, event_value=None, settled=True)
+    made = (request.time, request.event) == ("time", "event") and bool(outcome or record.simulated)
+    if made and (request.event_value is None or "event_value" in outcome):  # it is never applied twice
+        return replace(request, event_value=None, settled=True)
     if not outcome or request.event_value is not None or request.time != outcome["time"]:
         return request
     event = outcome["event"]

@@ -24,9 +24,10 @@ from pancfs.data.endpoints import (
     stem_of,
     unit_of,
 )
-from pancfs.data.events import EventValue, event_labels
+from pancfs.data.events import EventValue, event_labels, labels_of
 from pancfs.data.names import columns_named, header_key
 from pancfs.data.outcome_columns import (
+    blanks_are_alive,
     event_columns,
     other_times,
     time_columns,
@@ -71,7 +72,11 @@ class Request:
 def find_endpoint(table: pd.DataFrame, request: Request) -> Endpoint | None:
     """The columns of the endpoint that was asked for, or else of overall survival, or of the only other."""
     found = _find_columns(table, request)
-    if found is None or request.event_value is None:
+    if found is None:
+        return None
+    if request.event_value is None:
+        if found.event and not request.settled and blanks_are_alive(table, found.event):
+            return replace(found, event_value=tuple(labels_of(table[found.event])))
         return found
     if found.event is None:
         raise InputError(
@@ -155,7 +160,8 @@ def has_endpoint(table: pd.DataFrame, name: str) -> bool:
 def _wanted_stems(table: pd.DataFrame, asked: str | None, request: Request) -> tuple[str, ...]:
     if asked is not None:
         name = endpoint_of(asked)
-        if stem_of(asked) in _USUAL:
+        unpaired = asked in vital_columns(table[[asked]]) and not time_columns(table, (stem_of(asked),))
+        if stem_of(asked) in _USUAL or unpaired:
             return _USUAL
         return (stem_of(asked),) if name == UNNAMED else (stem_of(asked), *STEMS[name])
     name = full_name(request.endpoint or OVERALL)

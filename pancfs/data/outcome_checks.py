@@ -39,7 +39,7 @@ def check_outcome(table: pd.DataFrame, endpoint: Endpoint, request: Request) -> 
     days, status = as_written(table, endpoint, request.source)
     of_death = _is_of_death(table, endpoint)
     deaths = _other_accounts(table, endpoint, status) if of_death else {}
-    event_given = bool(request.event and endpoint.event_value)
+    event_given = bool(request.event) and request.event_value is not None
     try:
         _check_possible(table, endpoint, days)
         if endpoint.event and not event_given:

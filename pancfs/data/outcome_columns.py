@@ -22,7 +22,15 @@ from pancfs.data.endpoints import (
     unit_of,
     words_of,
 )
-from pancfs.data.events import could_be_events, is_missing, labels_of, parse_events, state_of, stated_coding
+from pancfs.data.events import (
+    could_be_events,
+    is_blank,
+    is_missing,
+    labels_of,
+    parse_events,
+    state_of,
+    stated_coding,
+)
 from pancfs.data.outcome_values import times_in
 
 _OF_THE_LIVING = {"alive", "living", "survived", "survivor", *CENSOR_WORDS}
@@ -127,6 +135,18 @@ def who_died(table: pd.DataFrame, but: Collection[str | None]) -> dict[str, np.n
     for name in set(date_columns(table, DIED)) - set(date_columns(table, END)):
         dated[name] = (table[name].notna() & ~table[name].astype(object).map(is_missing)).to_numpy(bool)
     return found | {name: np.where(known, 1.0, np.nan) for name, known in dated.items() if not known.all()}
+
+
+def blanks_are_alive(table: pd.DataFrame, event: str) -> bool:
+    """Whether a status has one value, which is there for just those who are dead by another column."""
+    if len(labels_of(table[event])) != 1:
+        return False
+    filled = ~is_blank(table[event])
+    accounts = who_died(table, but=[event])
+    return any(
+        np.array_equal(died == 1, filled) and not filled.all() and not may_mark_the_living(table[name])
+        for name, died in accounts.items()
+    )
 
 
 def _tells_dead_from_alive(column: pd.Series) -> bool:

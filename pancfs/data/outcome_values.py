@@ -40,7 +40,8 @@ def as_written(table: pd.DataFrame, endpoint: Endpoint, source: str) -> tuple[np
             status = parse_events(column, _KINDS.get(endpoint.name, "other"), endpoint.event_value).to_numpy()
         except InputError as error:
             raise InputError(f"{source}: {error}") from None
-    return np.where(status == 1, days, np.fmax.reduce([days, *seen])), status
+    latest: np.ndarray = np.fmax.reduce([days, *seen])
+    return np.where(status == 1, days, latest), status
 
 
 def is_invalid(days: np.ndarray) -> np.ndarray:

@@ -58,6 +58,7 @@ STATUSES = [
     {"alive": coded("Alive", "Dead")},
     {"alive": 1 - ONE, "vital_status": coded("Alive", "Dead")},
     {"fustat": ONE + 1},
+    {"dead": coded(None, 1), "death_date": END.where(DEAD)},
     {"event": RELAPSED, "vital_status": coded("Alive", "Dead")},
 ]
 TIMES = [
@@ -93,7 +94,11 @@ CONFLICTS = [
     ({"OS": 1 - ONE, "days_to_death": coded(None, DAYS)}, "'OS' and 'days_to_death'", {"event_value": 0}),
     ({"OS": 1 - ONE, "death_date": END.where(DEAD)}, "'OS' and 'death_date'", {"event_value": 0}),
     ({"event": RELAPSED, "x": LIVING}, "'event' and 'x'", {"event": "x", "event_value": "Died of Disease"}),
-    ({"event": RELAPSED, "relapse": RELAPSED, "x": ONE}, "values of 'relapse'", {"event": "x"}),
+    (
+        {"event": RELAPSED, "relapse": RELAPSED, "x": ONE},
+        "values of 'relapse'",
+        {"event": "x", "time": "os_days"},
+    ),
 ]
 
 
@@ -105,9 +110,7 @@ def test_a_conflict_is_refused_and_the_advice_settles_it(read, columns, message,
     assert is_right(read(columns, **options))
     with pytest.raises(pf.InputError, match=message):
         Design.resolve(in_memory(columns))
-    keys = {
-        name.replace("event", "event_key") if name == "event" else name: options[name] for name in options
-    }
+    keys = {f"{name}_key" if name in ("time", "event") else name: options[name] for name in options}
     assert is_right(in_memory(columns), **keys)
 
 
@@ -116,7 +119,12 @@ def test_a_conflict_is_refused_and_the_advice_settles_it(read, columns, message,
     [
         ({"futime": DAYS}, {"time_unit": "years"}, "'futime' gives a median", {"time_unit": "days"}),
         ({"os_days": DAYS / 365.25}, {}, "median follow-up of .* days", {"time_unit": "years"}),
-        ({"OS.time": DAYS + 20000, "t": DAYS}, {}, "is an age", {"time": "t", "time_unit": "days"}),
+        (
+            {"OS.time": DAYS + 20000, "t": DAYS},
+            {},
+            "is an age",
+            {"time": "t", "event": "status", "time_unit": "days"},
+        ),
         (
             {"os_days": MONTHS, "pfs_days": DAYS},
             {},
