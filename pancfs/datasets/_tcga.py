@@ -16,6 +16,7 @@ from pancfs.data.endpoints import OVERALL
 from pancfs.data.flow import Step
 from pancfs.data.record import note, note_steps
 from pancfs.data.tissue import are_tumours
+from pancfs.data.unit_checks import undo_log
 from pancfs.data.units import HIGHEST_LOG
 from pancfs.datasets._download import fetch
 from pancfs.io import read
@@ -32,6 +33,19 @@ _COVARIATES = {
     "race.demographic": "race",
     "ajcc_pathologic_stage.diagnoses": "stage",
     "tumor_grade.diagnoses": "grade",
+}
+# The PAAD patients whose tumours TCGA's pathology review rejected, by reason: Raphael et al. 2017, Cancer
+# Cell 32:185, Table S1. The GDC's recorded diagnosis does not tell them from the rest.
+_REJECTED = {
+    "neuroendocrine": "2L-AAQM 3A-A9IJ 3A-A9IL 3A-A9IN 3A-A9IO 3A-A9IR 3A-A9IS 3A-A9IV",
+    "with under 1% tumour cells": "F2-6880 F2-7273 F2-7276 H8-A6C1 HZ-7920 HZ-7923 HZ-7924 IB-AAUV IB-AAUW "
+    "RL-AAAS US-A77J",
+    "ampullary": "FB-A7DR HZ-7289 HZ-8638",
+    "IPMN": "FB-AAPP HV-A7OP",
+    "acinar": "HZ-7918",
+    "undifferentiated": "2J-AABP",
+    "pre-treated": "IB-7654",
+    "adenosquamous": "L1-A7W4",
 }
 
 
@@ -70,7 +84,7 @@ def tcga(
     methylation
         Also fetch the 450K betas, and return the pair ``(counts, betas)``.
     all_histologies
-        For PAAD, keep the tumours that are not recorded as ductal adenocarcinoma. The neuroendocrine ones
+        For PAAD, keep the 28 tumours that TCGA's pathology review rejected. The neuroendocrine ones
         live far longer, and make thousands of genes look prognostic.
     hub
         The address that the files are under. By default ``$PANCFS_XENA_HUB``, or else Xena's.
@@ -92,16 +106,16 @@ def tcga(
     def get(file: str) -> Path:
         return fetch(f"{base}/{file}", folder)
 
-    ductal = name == "TCGA-PAAD" and not all_histologies
-    clinical = _clinical(get(f"{name}.survival.tsv.gz"), get(f"{name}.clinical.tsv.gz"), ductal=ductal)
+    reviewed = name == "TCGA-PAAD" and not all_histologies
+    clinical = _clinical(get(f"{name}.survival.tsv.gz"), get(f"{name}.clinical.tsv.gz"))
     counts = _counts(get(f"{name}.star_counts.tsv.gz"), clinical, _genes_of(get(_GENES)))
-    counts = _only_ductal(counts) if ductal else counts
+    counts = _only_accepted(counts) if reviewed else counts
     if not methylation:
         return counts
     betas = read(get(f"{name}.methylation450.tsv.gz"), clinical, units="beta")
     genes = _genes_of(get(_PROBES)).str.replace(",", ";")
     betas.var["gene"] = pd.Categorical(genes.reindex(betas.var_names))
-    return counts, _only_ductal(betas) if ductal else betas
+    return counts, _only_accepted(betas) if reviewed else betas
 
 
 def _table(path: Path, *needed: str) -> pd.DataFrame:
@@ -117,22 +131,28 @@ def _genes_of(probe_map: Path) -> pd.Series:
     return genes[~genes.isin(["", "."])]
 
 
-def _clinical(survival: Path, clinical: Path, *, ductal: bool) -> pd.DataFrame:
+def _clinical(survival: Path, clinical: Path) -> pd.DataFrame:
     outcomes = _table(survival, "sample", "OS", "OS.time")
-    covariates = _table(clinical, "sample", *["primary_diagnosis.diagnoses"] * ductal)
-    table = covariates.filter(list(_COVARIATES)).rename(columns=_COVARIATES)
+    covariates = _table(clinical, "sample")
+    table = covariates.filter(list(_COVARIATES)).rename(columns=_COVARIATES).map(_first_listed)
     days = pd.to_numeric(outcomes["OS.time"], errors="coerce")
     return table.join(
         pd.DataFrame({"os_days": days.where(days >= 0), "os_event": outcomes["OS"]}), how="outer"
     )
 
 
+def _first_listed(cell: str) -> str:
+    """Xena writes a patient's several diagnoses as a list: "['Stage IIB', '']" is "Stage IIB"."""
+    if not re.fullmatch(r"\[(['\"].*['\"])?\]", cell):
+        return cell
+    return next(filter(None, (text for _, text in re.findall(r"(['\"])(.*?)\1", cell))), "")
+
+
 def _counts(path: Path, clinical: pd.DataFrame, symbols: pd.Series) -> AnnData:
     logged = read(path, clinical, units="log")
     if np.nanmax(logged.X) > HIGHEST_LOG:
         raise PancfsError(f"{path} does not hold log2(count + 1): the hub's layout has changed. Use pf.read.")
-    for row in logged.X:
-        row[:] = np.rint(np.exp2(row, dtype=np.float64) - 1)
+    undo_log(logged.X)
     ids = logged.var_names
     names = symbols.reindex(ids).fillna(ids.to_series())
     logged.var = pd.DataFrame({"gene_id": ids}, pd.Index(names.to_numpy()))
@@ -142,16 +162,20 @@ def _counts(path: Path, clinical: pd.DataFrame, symbols: pd.Series) -> AnnData:
     return counts
 
 
-def _only_ductal(adata: AnnData) -> AnnData:
-    histology = adata.obs["histology"].astype(object).fillna("not recorded").astype(str)
-    other = ~histology.str.contains("duct", case=False) & are_tumours(adata)
-    if not other.any():
+def _only_accepted(adata: AnnData) -> AnnData:
+    reasons = {
+        f"TCGA-{patient}": reason for reason, listed in _REJECTED.items() for patient in listed.split()
+    }
+    found = adata.obs_names.str[:12].map(reasons)
+    rejected = found.notna() & are_tumours(adata)
+    if not rejected.any():
         return adata
-    kinds = "; ".join(f"{count} {kind}" for kind, count in histology[other].value_counts().items())
+    kinds = "; ".join(f"{count} {kind}" for kind, count in found[rejected].value_counts().items())
     warn(
-        f"Left out {other.sum()} tumours that are not ductal adenocarcinoma ({kinds}). "
-        "Pass all_histologies=True to keep them."
+        f"Left out {rejected.sum()} tumours that TCGA's pathology review rejected ({kinds}; Raphael et al. "
+        "2017). Pass all_histologies=True to keep them."
     )
-    adata = adata[~other].copy()
-    note_steps(adata, Step("samples", "not ductal adenocarcinoma", int(other.sum()), adata.n_obs))
+    adata = adata[~rejected].copy()
+    reason = "rejected by TCGA's pathology review (Raphael et al. 2017)"
+    note_steps(adata, Step("samples", reason, int(rejected.sum()), adata.n_obs))
     return adata

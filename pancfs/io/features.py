@@ -5,12 +5,15 @@ import re
 import numpy as np
 import pandas as pd
 from anndata import AnnData
-from scipy import sparse
 
 from pancfs._utils.errors import some, warn
 from pancfs._utils.files import PathLike
 from pancfs.data.flow import Step
+from pancfs.data.gene_ids import TYPE_HEADERS, cells_of
+from pancfs.data.gene_rows import merge_duplicates, subset
+from pancfs.data.names import columns_named
 from pancfs.data.units import Units
+from pancfs.io.gene_map import mapped_genes
 
 _RULES = {
     "without a name": r"|#N/A|-+|\?",
@@ -21,8 +24,9 @@ _RULES = {
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|Mrz|Okt|Dez)"
 _DATE = re.compile(
     rf"X?\d\d?[-. ]{_MONTH}(?:-\d+)?|{_MONTH}[- ]\d\d|\d{{4}}-\d\d-\d\d(?: 00:00:00)?"
-    r"|\d\d?[/.]\d\d?[/.]\d{{2,4}}"
+    r"|\d\d?[/.]\d\d?[/.]\d{2,4}"
 )
+_MISSING_IN_R = re.compile(r"NA(\.+\d*)?|<NA>|NaN|nan")  # make.unique numbers them
 _SERIAL_DATE = re.compile(r"[34]\d{4}")
 
 
@@ -33,6 +37,8 @@ def true_genes(names: pd.Index, empty: np.ndarray) -> tuple[np.ndarray, list[Ste
     unusable = {}
     for reason, pattern in _RULES.items():
         unusable[reason] = suspect[_matches(names[suspect], re.compile(pattern))]
+    if len(called_na := np.flatnonzero(_matches(names, _MISSING_IN_R))) > 1:  # one alone may be a gene
+        unusable["without a name"] = np.r_[unusable["without a name"], called_na]
     unusable["no value in any sample"] = np.flatnonzero(empty)
     for reason, positions in unusable.items():
         if count := int(keep[positions].sum()):
@@ -45,8 +51,41 @@ def tidy_genes(
     adata: AnnData, units: Units, gene_map: PathLike | pd.DataFrame | None, source: str
 ) -> tuple[AnnData, list[Step]]:
     """One column for each gene, and what that took."""
+    steps: list[Step] = []
+    if gene_map is not None:
+        adata, steps = _under_symbols(adata, gene_map, source)
+    for column in columns_named(adata.var, TYPE_HEADERS)[:1]:
+        adata.var["gene_type"] = pd.Categorical(cells_of(adata.var[column]).replace("", None))
     adata.var = adata.var.set_axis(mark_dates(adata.var_names, adata.X, source))
-    return merge_duplicates(adata, units)
+    adata, merged = merge_duplicates(adata, units)
+    return adata, [*steps, *merged]
+
+
+def _under_symbols(
+    adata: AnnData, gene_map: PathLike | pd.DataFrame, source: str
+) -> tuple[AnnData, list[Step]]:
+    """An ID of several genes goes. An ID of none stays, as its reads belong to the library size."""
+    mapped = mapped_genes(adata.var_names, gene_map, source)
+    if mapped is None:
+        return adata, []
+    symbols, several = mapped["symbol"].to_numpy(), mapped["several"].to_numpy()
+    var = adata.var.assign(original_id=adata.var_names)
+    if "gene_type" in mapped:
+        var["gene_type"] = mapped["gene_type"].to_numpy()
+    adata.var = var.set_axis(pd.Index(np.where(symbols == "", adata.var_names, symbols), dtype=object))
+    adata = subset(adata, np.ones(adata.n_obs, bool), ~several)
+    steps = []
+    if several.any():
+        steps.append(
+            Step("genes", "an ID of several genes in the gene map", int(several.sum()), adata.n_vars)
+        )
+    if unnamed := int(((symbols == "") & ~several).sum()):
+        steps.append(
+            Step(
+                "genes", f"{unnamed:,} IDs have no symbol in the gene map, and keep their ID", 0, adata.n_vars
+            )
+        )
+    return adata, steps
 
 
 def mark_dates(names: pd.Index, values: np.ndarray, source: str) -> pd.Index:
@@ -66,47 +105,6 @@ def mark_dates(names: pd.Index, values: np.ndarray, source: str) -> pd.Index:
     marked = names.to_numpy(object, copy=True)
     marked[short] = dates.where(repeat == 0, dates + " (" + (repeat + 1).astype(str) + ")")
     return pd.Index(marked)
-
-
-def merge_duplicates(adata: AnnData, units: Units) -> tuple[AnnData, list[Step]]:
-    """Sum the rows of one name if they are counts or linear values, and average them otherwise.
-
-    The rule needs one sample alone, so it is the same in every cohort and for one new patient.
-    """
-    names = adata.var_names
-    if not names.has_duplicates:
-        return adata, []
-    additive = units in ("counts", "linear")
-    shared, first = names.duplicated(keep=False), ~names.duplicated()
-    merged = subset(adata, np.ones(adata.n_obs, bool), first)
-    for layer, matrix in [(None, adata.X), *adata.layers.items()]:
-        part = matrix[:, shared]
-        part = part.toarray() if sparse.issparse(part) else part
-        groups = pd.DataFrame(part.T, dtype=np.float64).groupby(names[shared], sort=False)
-        one = groups.sum(min_count=1) if layer == "counts" or (additive and layer is None) else groups.mean()
-        if layer is not None:
-            kept = merged.layers[layer]
-            merged.layers[layer] = (kept.toarray() if sparse.issparse(kept) else kept).astype(np.float32)
-        (merged.X if layer is None else merged.layers[layer])[:, shared[first]] = one.to_numpy().T
-    reason = f"a further row of the same gene ({'summed' if additive else 'averaged'})"
-    return merged, [Step("genes", reason, int((~first).sum()), merged.n_vars)]
-
-
-def subset(adata: AnnData, samples: np.ndarray, genes: np.ndarray) -> AnnData:
-    """Some samples and genes, with ``X`` row by row in memory. Nothing is copied if nothing changes."""
-    values = adata.X
-    if samples.all() and genes.all():
-        adata.X = None
-        adata.X = np.ascontiguousarray(values)
-        return adata
-    adata.X = None
-    part = adata[samples, genes].copy()
-    adata.X = values
-    chosen = np.empty(part.shape, np.float32)
-    for row, sample in zip(chosen, np.flatnonzero(samples), strict=True):
-        np.compress(genes, values[sample], out=row)
-    part.X = chosen
-    return part
 
 
 def _matches(names: pd.Index, pattern: re.Pattern[str]) -> np.ndarray:

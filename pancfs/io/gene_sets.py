@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -12,9 +12,11 @@ import pooch
 from pancfs import r
 from pancfs._utils.errors import InputError, PancfsError, some
 from pancfs._utils.files import PathLike
-from pancfs.data.genes import gene_keys, match_genes
+from pancfs.data.gene_ids import known_names
+from pancfs.data.genes import gene_keys
 from pancfs.datasets._download import fetch
 from pancfs.io.text import open_text
+from pancfs.omics.annotation import annotation_table, entrez_ids
 from pancfs.omics.enrichment import GeneSets
 
 Source = PathLike | Mapping[str, Iterable[str]]
@@ -54,11 +56,11 @@ class Loader:
         if source == "KEGG":
             return self._kegg()
         if source == "KEGG-2011":
-            found = _annotation("kegg_2011_sets")
+            found = annotation_table("kegg_2011_sets")
             ids = [f"hsa{number}" for number in found["id"]]
             descriptions = pd.Series([f"{name} (KEGG map of 2011)" for name in ids], ids)
         elif source in GO:
-            found = _annotation("go_sets", ontology=str(source)[-2:])
+            found = annotation_table("go_sets", ontology=str(source)[-2:])
             descriptions = pd.Series(found["description"], found["id"]).fillna("(no longer in GO.db)")
         else:
             return self._named(_read_gmt(Path(source).expanduser()))
@@ -100,25 +102,9 @@ class Loader:
     @cached_property
     def _positions(self) -> pd.Series:
         """Positions in the universe, by Entrez ID. A name may be that ID, a symbol, Ensembl's or an alias."""
-        ids = self.universe.str.extract(r"(?:^|\|)(\d{1,12})$", expand=False)
-        entrez = np.array(pd.to_numeric(ids).fillna(-1), dtype=np.int64)
-        for kind in ("symbol", "ensembl", "alias"):
-            lost = np.flatnonzero(entrez < 0)
-            if kind == "ensembl":
-                lost = lost[self.universe[lost].str.upper().str.startswith("ENS")]
-            if len(lost):
-                known = _annotation("gene_names", kind=kind)
-                found = match_genes(self.universe[lost], pd.Index(known["name"]))
-                found = np.append(known["entrez"], -1)[found]
-                entrez[lost] = np.where(np.isin(found, entrez), -1, found)
+        entrez = entrez_ids(known_names(pd.DataFrame(index=self.universe)))
         positions = pd.Series(np.arange(len(entrez)), entrez)
         return positions[~positions.index.duplicated() & (entrez >= 0)]
-
-
-@cache
-def _annotation(function: str, **arguments: str) -> dict[str, np.ndarray]:
-    """A table of Bioconductor's annotation. Reading it takes far longer than testing a gene list."""
-    return r.call(function, **arguments)
 
 
 def _read_gmt(path: Path) -> dict[str, list[str]]:

@@ -4,10 +4,17 @@ import numpy as np
 from anndata import AnnData
 
 from pancfs._utils.errors import InputError, some, warn
-from pancfs.data.units import Units, units_of
+from pancfs._utils.progress import log
+from pancfs.data.flow import Step
+from pancfs.data.record import Record, note, note_steps
+from pancfs.data.unit_checks import are_logged_counts, doubt_about, undo_log
+from pancfs.data.units import Units, noted_as, units_of
+
+_UNDONE = "The values were log2(count + 1), and are taken as counts"
 
 
 def checked_units(adata: AnnData, given: Units | None, source: str) -> Units:
+    """The units of ``X``. Where it holds log2(count + 1), it becomes the counts."""
     values = adata.X
     highest, lowest = np.fmax.reduce(values, axis=1), np.fmin.reduce(values, axis=1)
     for row in np.flatnonzero(np.isinf(highest) | np.isinf(lowest))[:1]:
@@ -19,6 +26,18 @@ def checked_units(adata: AnnData, given: Units | None, source: str) -> Units:
         units = given or units_of(adata, values)
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
+    settled = "log1p" in adata.uns or Record.of(adata).normalization or noted_as(adata, values, units)
+    if (given == "counts" or (given is None and units == "log" and not settled)) and are_logged_counts(
+        values
+    ):
+        undo_log(values)
+        units = "counts"
+        note_steps(adata, Step("genes", _UNDONE, 0, adata.n_vars))
+        log.info('%s: %s. To keep the logs, pass units="log".', source, _UNDONE)
+    elif given is None and not settled and (doubt := doubt_about(values, adata.var_names, units)):
+        raise InputError(f"{source}: {doubt} with pf.read(..., units=) or --units.")
+    if given is not None:
+        note(adata, stated_units=given)
     zeros = (highest == 0) & (lowest == 0) & (units == "counts" or adata.n_vars > 50)
     if (empty := np.isnan(highest) | zeros).any():
         raise InputError(

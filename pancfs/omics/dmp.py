@@ -14,6 +14,10 @@ from pancfs.omics.comparison import Comparison
 from pancfs.omics.probes import annotate, doubtful
 
 
+class UnknownProbesError(InputError):
+    """ChAMP's annotation lacks too many of the probes."""
+
+
 def _blocks(betas: np.ndarray, rows: np.ndarray) -> Iterator[np.ndarray]:
     """Copies of the chosen samples' values, a few probes at a time, so that the matrix is never copied."""
     return (betas[:, probes][rows] for probes in row_blocks(betas.shape[1], len(rows)))
@@ -56,8 +60,12 @@ def find_dmps(
     wanted: np.ndarray,
     filter_probes: bool,
     most_missing: float,
+    insist: bool,
 ) -> tuple[pd.DataFrame, list[Step]]:
-    """Test samples × probes betas; return the probes tested, and why the others were not."""
+    """Test samples × probes betas; return the probes tested, and why the others were not.
+
+    ChAMP raises ``UnknownProbesError`` if it lacks many of the probes, unless told to ``insist``.
+    """
     probes, rows, in_group = annotation.index, comparison.rows, comparison.in_group
     (n0, mean0, squares0), (n1, mean1, squares1) = (
         _group_fit(betas, rows[side]) for side in (~in_group, in_group)
@@ -83,7 +91,7 @@ def find_dmps(
             drop(unusable, reason)
     if filter_probes and engine == "ChAMP":
         passed = r.call("champ_keeps", probes=probes.to_numpy(object), arraytype=array)["keep"]
-        _check_array(passed.mean(), 0.7, array)
+        _check_array(passed.mean(), 0.7, array, insist)
         drop(~passed, f"on ChAMP's SNP, multi-hit or X/Y lists, or not on its {array} array")
 
     table = annotation.filter(["gene", "feature"]).assign(
@@ -101,7 +109,7 @@ def find_dmps(
     columns = np.flatnonzero(keep)
     arguments = {"probes": probes[columns].to_numpy(object), "group": in_group, "arraytype": array}
     fit = r.call("champ_dmp", beta=betas[np.ix_(rows, columns)].T, **arguments)
-    _check_array(len(fit["row"]) / len(columns), 0.9, array)
+    _check_array(len(fit["row"]) / len(columns), 0.9, array, insist)
     table = table.iloc[columns[fit["row"].astype(int) - 1]]
     drop(~probes.isin(table.index), f"absent from ChAMP's {array} annotation")
     if "gene" not in table:
@@ -110,6 +118,10 @@ def find_dmps(
     return table.assign(**{name: fit[name] for name in ("t", "pvalue", "padj")}), steps
 
 
-def _check_array(share: float, usual: float, array: str) -> None:
-    if share < usual:
-        warn(f"ChAMP kept only {share:.0%} of the probes as {array} probes. Check array=, or use limma.")
+def _check_array(share: float, usual: float, array: str, insist: bool) -> None:
+    if share >= usual:
+        return
+    problem = f"ChAMP kept only {share:.0%} of the probes as {array} probes."
+    if not insist:
+        raise UnknownProbesError(problem)
+    warn(f"{problem} Check array=, or use limma.")

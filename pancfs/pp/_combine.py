@@ -11,11 +11,13 @@ from pancfs.data.cohort import Cohort, cohort_of
 from pancfs.data.design import DataOptions, Design
 from pancfs.data.endpoints import UNNAMED, refuse_mixed_endpoints
 from pancfs.data.flow import Step
+from pancfs.data.gene_ids import differing_kinds
 from pancfs.data.genes import match_genes
 from pancfs.data.record import Record, note, note_steps
 from pancfs.data.scaling import FEWEST_TO_RESCALE
 from pancfs.data.tissue import EVERY_SAMPLE
 from pancfs.data.units import record_units
+from pancfs.omics.gene_matching import respelled
 from pancfs.results.base import written_columns
 from pancfs.validation.external import refuse_shared_patients
 
@@ -50,7 +52,11 @@ def combine(
     """
     if not isinstance(cohorts, Mapping) or len(cohorts) < 2:
         raise InputError('Give two or more cohorts by name, as in {"TCGA": one, "ICGC": other}.')
-    parts = {str(name): cohort_of(adata, Design.resolve(adata, **options)) for name, adata in cohorts.items()}
+    first = next(iter(cohorts.values()))
+    parts = {}
+    for name, adata in cohorts.items():
+        renamed = respelled(adata, first.var, options.get("layer"))
+        parts[str(name)] = cohort_of(renamed, Design.resolve(renamed, **options))
     if small := [f"{name} ({len(part)})" for name, part in parts.items() if len(part) < FEWEST_TO_RESCALE]:
         raise InputError(f"Scaling by cohort needs {FEWEST_TO_RESCALE} patients in each: {some(small)}.")
     endpoints = {name: part.design.outcome_name for name, part in parts.items()}
@@ -62,7 +68,8 @@ def combine(
     shared = (columns >= 0).all(axis=0)
     if not shared.any():
         examples = "; ".join(f"{name}: {some(part.genes, 2)}" for name, part in parts.items())
-        raise InputError(f"The cohorts share no gene name ({examples}).")
+        kinds = max(differing_kinds(genes, part.genes) for part in parts.values())
+        raise InputError(f"The cohorts share no gene name ({examples}).{kinds}")
     obs = pd.concat(
         _samples(adata, part, key_added).assign(**{key_added: name})
         for (name, part), adata in zip(parts.items(), cohorts.values(), strict=True)
@@ -73,7 +80,7 @@ def combine(
     for name in obs.select_dtypes(["object", "string"]):
         obs[name] = obs[name].map(str, na_action="ignore").astype("category")
     values = np.vstack([part.columns(at[shared]) for part, at in zip(parts.values(), columns, strict=True)])
-    pooled = AnnData(values, obs=obs, var=pd.DataFrame(index=genes[shared]))
+    pooled = AnnData(values, obs=obs, var=first.var.loc[genes[shared]])
     named = dict.fromkeys(name for name in endpoints.values() if name != UNNAMED)
     outcome = {"time": "time", "event": "event", "unit": "days", "endpoint": " or ".join(named) or UNNAMED}
     note(pooled, batch_key=key_added, tissue=EVERY_SAMPLE, outcome=outcome)

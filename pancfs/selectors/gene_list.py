@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from pancfs._utils.errors import InputError
+from pancfs.data.gene_ids import differing_kinds
 from pancfs.data.genes import match_genes
 from pancfs.data.outcomes import Outcome, Survival
 from pancfs.selectors.base import Selector
@@ -33,6 +34,8 @@ class GeneListSelector(Selector):
             raise InputError("method='gene_list' needs genes=[...], a list of gene names.")
         positions = match_genes(pd.Index(self.genes), self.genes_)
         columns = np.unique(positions[positions >= 0])
+        if not len(columns) and (kinds := differing_kinds(pd.Index(self.genes), self.genes_)):
+            raise InputError(f"None of the listed genes is in the data.{kinds}")
         self.details_["absent"] = np.asarray(self.genes, dtype=str)[positions < 0].tolist()
         self.coef_, score = np.zeros((2, x.shape[1]))
         self.coef_[columns] = ridge_cox(x[:, columns], outcome)

@@ -9,11 +9,14 @@ from anndata import AnnData
 
 from pancfs._utils.errors import InputError, some, warn
 from pancfs.data.cohort import Cohort
+from pancfs.data.gene_ids import differing_kinds
 from pancfs.data.genes import match_genes
 from pancfs.data.normalization import Normalization, dense, library_sizes, log_cpm, log_values
+from pancfs.data.record import KEY
 from pancfs.data.scaling import FEWEST_TO_RESCALE, observed_moments
 from pancfs.data.tissue import are_tumours
 from pancfs.data.units import DESCRIPTIONS, units_of
+from pancfs.omics.gene_matching import find_genes, respelled
 from pancfs.signature.linear import RiskModel
 
 NewData: TypeAlias = AnnData | pd.DataFrame | pd.Series | Mapping[str, float]
@@ -41,6 +44,8 @@ def as_anndata(data: NewData, genes: pd.Index) -> AnnData:
         data = pd.Series(data).to_frame(getattr(data, "name", None) or "patient").T
     if isinstance(data, pd.DataFrame):
         in_rows, in_columns = ((match_genes(genes, axis) >= 0).sum() for axis in data.axes)
+        if not in_rows and not in_columns:
+            in_rows, in_columns = ((find_genes(genes, axis) >= 0).sum() for axis in data.axes)
         data = data.T if in_rows > in_columns else data
         numbers = data.infer_objects().select_dtypes("number")
         obs, var = (pd.DataFrame(index=names.astype(str)) for names in (data.index, numbers.columns))
@@ -58,6 +63,11 @@ def gene_columns(values: np.ndarray, names: pd.Index, samples: pd.Index, genes: 
     absent = columns < 0
     if not absent.any():
         absent = np.isnan(values[:, columns]).all(axis=0)
+    if absent.any() and (kinds := differing_kinds(genes, names)):
+        raise InputError(
+            f"The data lack {absent.sum()} of the signature's {len(genes)} genes: "
+            f"{some(genes[absent], 10)}.{kinds}"
+        )
     if absent.any():
         raise InputError(
             f"The data lack {absent.sum()} of the signature's {len(genes)} genes, or hold them twice: "
@@ -73,6 +83,7 @@ def gene_columns(values: np.ndarray, names: pd.Index, samples: pd.Index, genes: 
 
 def rescaled(adata: AnnData, model: RiskModel, layer: str | None) -> np.ndarray:
     """The model's genes, scaled by this cohort's own tumours."""
+    adata = _in_spelling_of(adata, model.genes, model.genes, layer)
     values = gene_columns(log_values(adata, layer)[0], adata.var_names, adata.obs_names, model.genes)
     tumours = are_tumours(adata)
     if tumours.sum() < FEWEST_TO_RESCALE:
@@ -96,12 +107,14 @@ def frozen(
     """The model's genes under the training normalisation, which needs one sample alone."""
     if trained.pooled:
         raise InputError(f"The signature was fitted on several cohorts, so it has no fixed scale. {_RESCALE}")
+    counted = [] if trained.library is None else trained.library.index
+    adata = _in_spelling_of(adata, model.genes, model.genes.union(anchors.index).union(counted), layer)
     values, found = log_values(adata, layer)
     if found.units in ("counts", "linear") and found.units != trained.units:
         raise InputError(
             f"The data look like {DESCRIPTIONS[found.units]}, but the signature was fitted on "
-            f"{DESCRIPTIONS[trained.units]}. If they are the same, say so with pf.read(..., units=) or "
-            f"--units. {_RESCALE}"
+            f"{DESCRIPTIONS[trained.units]}. If they are the same, say so with "
+            f'pf.read(..., units="{trained.units}") or --units {trained.units}. {_RESCALE}'
         )
     if found.library is not None and trained.library is not None:
         values = _same_library(adata, values, found.library, trained.library, layer)
@@ -109,9 +122,12 @@ def frozen(
 
     columns = match_genes(anchors.index, adata.var_names)
     known = anchors[columns >= 0]
-    z = (np.hstack([chosen, values[:, columns[columns >= 0]]]) - np.r_[model.mean, known["mean"]]) / np.r_[
-        model.sd, known["sd"]
-    ]
+    compared = np.hstack([chosen, values[:, columns[columns >= 0]]])
+    mean, sd = np.r_[model.mean, known["mean"]], np.r_[model.sd, known["sd"]]
+    z = (compared - mean) / sd
+    stated = "stated_units" in adata.uns.get(KEY, {}) or "log1p" in adata.uns
+    if trained.units == "linear" and found.units in ("log", "beta") and not stated:
+        _refuse_small_linear_values(compared, mean, sd)
     shifts = np.abs(observed_moments(z)[0])
     if len(shifts) and (shift := np.nanmedian(shifts)) > 1 + 2 / np.sqrt(len(z)):
         raise InputError(
@@ -120,6 +136,25 @@ def frozen(
             f"{DESCRIPTIONS[found.units]}. {_RESCALE}"
         )
     return chosen
+
+
+def _in_spelling_of(adata: AnnData, needed: pd.Index, wanted: pd.Index, layer: str | None) -> AnnData:
+    """The data under the ``wanted`` names. Other names are looked up only if a ``needed`` gene is missing."""
+    if (match_genes(needed, adata.var_names) >= 0).all():
+        return adata
+    return respelled(adata, wanted, layer, needed=needed)
+
+
+def _refuse_small_linear_values(values: np.ndarray, mean: np.ndarray, sd: np.ndarray) -> None:
+    """Small values pass for logs. They must fit the training data clearly better as logs than as linear."""
+    if not values.size or np.nanmin(values) < 0:
+        return
+    as_logs, as_linear = (np.nanmean(((x - mean) / sd) ** 2) for x in (values, np.log2(values + 1)))
+    if as_linear < 1.5 * as_logs:
+        raise InputError(
+            "The signature was fitted on linear values, and these are small enough to be linear or logs. "
+            'Say which with pf.read(..., units="linear") or units="log" (--units).'
+        )
 
 
 def _same_library(

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import partial
 from typing import Literal, Unpack
 
 import numpy as np
@@ -16,7 +17,7 @@ from pancfs.data.flow import flow_table
 from pancfs.data.normalization import dense
 from pancfs.io.probes import read_probes
 from pancfs.omics.comparison import called, check_thresholds, compare
-from pancfs.omics.dmp import complete_samples, find_dmps
+from pancfs.omics.dmp import UnknownProbesError, complete_samples, find_dmps
 from pancfs.omics.probes import annotate
 from pancfs.results.fingerprint import Fingerprint
 from pancfs.results.kinds import (
@@ -61,7 +62,7 @@ def dmp(
     array
         Which of its annotations ChAMP uses. By default "EPIC" if there are too many probes for "450K".
     engine
-        By default ChAMP if it is installed, else limma.
+        By default ChAMP if it is installed and knows the probes, else limma.
     min_delta_beta, alpha
         A DMP has an absolute difference above ``min_delta_beta`` and an adjusted p-value below ``alpha``.
     filter_probes
@@ -104,22 +105,31 @@ def dmp(
     betas, wanted = _betas(adata, design.layer), gene_mask(adata, options.get("mask_var"))
     comparison, design, fingerprint = compare(cohort), cohort.design, Fingerprint.of(cohort)
     del cohort  # a second copy of the betas
+    asked = engine is not None
     engine = engine or ("ChAMP" if r.has("ChAMP") else "limma")
     r.require(engine, purpose="pf.tl.dmp")
     array = array or ("EPIC" if adata.n_vars > MOST_450K_PROBES else "450K")
     given = adata.var if annotation is None else read_probes(annotation)
 
     comparison = complete_samples(betas, comparison, max_missing_sample)
-    table, steps = find_dmps(
+    find = partial(
+        find_dmps,
         betas,
         annotate(probes, given, strict=annotation is not None),
         comparison,
-        engine=engine,
         array=array,
         wanted=wanted,
         filter_probes=filter_probes,
         most_missing=max_missing_probe,
+        insist=asked,
     )
+    try:
+        table, steps = find(engine=engine)
+    except UnknownProbesError as problem:
+        log.info("%s limma fits the same model to all of them.", problem)
+        engine = "limma"
+        r.require(engine, purpose="pf.tl.dmp")
+        table, steps = find(engine=engine)
     table = called(table, "delta_beta", min_delta_beta, alpha)
     log.info("%s: %d of %d tested probes are DMPs.", engine, table["significant"].sum(), len(table))
     params = {**comparison.described(), "min_delta_beta": min_delta_beta, "alpha": alpha}

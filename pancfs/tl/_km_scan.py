@@ -12,7 +12,8 @@ from pancfs._utils.seeds import Rng, resolve_seed
 from pancfs.data.cohort import Cohort, cohort_of
 from pancfs.data.design import DataOptions, Design
 from pancfs.data.flow import Step, flow_table
-from pancfs.data.genes import match_genes
+from pancfs.data.gene_ids import differing_kinds
+from pancfs.omics.gene_matching import gene_owners
 from pancfs.results.fingerprint import Fingerprint
 from pancfs.results.kinds import (
     KmScan,
@@ -91,7 +92,7 @@ def km_scan(
     if genes is None:
         asked, x, names = cohort.genes, cohort.values, cohort.genes
     else:
-        listed, absent = _find(genes, cohort.genes)
+        listed, absent = _find(genes, adata.var.loc[cohort.genes])
         if absent:
             warn(f"Left out, as they are not in the data: {some(absent)}.")
         columns = np.concatenate([listed, _random_others(cohort, listed, n_random, seed)])
@@ -122,16 +123,19 @@ def km_scan(
     return adata if copy else None
 
 
-def _find(genes: str | Iterable[str], available: pd.Index) -> tuple[np.ndarray, list[str]]:
+def _find(genes: str | Iterable[str], var: pd.DataFrame) -> tuple[np.ndarray, list[str]]:
     """The listed genes' columns, and the names that are absent."""
     wanted = pd.Index([genes] if isinstance(genes, str) else list(genes)).astype(str).unique()
     if wanted.empty:
         raise InputError("The gene list is empty. Leave out genes to scan them all.")
-    found = match_genes(wanted, available)
-    absent = wanted[found < 0].tolist()
+    owners = gene_owners(wanted, var)
+    absent = wanted.delete(owners[owners >= 0]).tolist()
     if len(absent) == len(wanted):
-        raise InputError(f"None of these genes is in the data: {some(absent)}. It has {some(available)}.")
-    return np.unique(found[found >= 0]), absent
+        raise InputError(
+            f"None of these genes is in the data: {some(absent)}. It has "
+            f"{some(var.index)}.{differing_kinds(wanted, var.index)}"
+        )
+    return np.flatnonzero(owners >= 0), absent
 
 
 def _random_others(cohort: Cohort, listed: np.ndarray, count: int, seed: int) -> np.ndarray:

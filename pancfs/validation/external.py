@@ -13,10 +13,12 @@ from pancfs._utils.progress import log
 from pancfs.data.cohort import Cohort, cohort_of
 from pancfs.data.endpoints import refuse_mixed_endpoints
 from pancfs.data.filtering import MOST_MISSING
+from pancfs.data.gene_ids import differing_kinds
 from pancfs.data.genes import match_genes
 from pancfs.data.normalization import dense
 from pancfs.data.scaling import FEWEST_TO_RESCALE
 from pancfs.data.tissue import are_tumours
+from pancfs.omics.gene_matching import find_genes, respelled
 from pancfs.signature.linear import Calibration, RiskModel
 from pancfs.signature.new_data import gene_columns, rescale
 from pancfs.validation.predictions import APPARENT, HELD_OUT, POOLED, predictions
@@ -35,10 +37,16 @@ def keep_measurable(cohort: Cohort, assays: Assay | Sequence[Assay] | Mapping[st
     keep = np.ones(len(cohort.genes), bool)
     for other in others:
         if isinstance(other, AnnData):
+            other = respelled(other, cohort.genes)
             x = dense(other)[are_tumours(other)]
             varies = np.fmax.reduce(x, axis=0, initial=-np.inf) > np.fmin.reduce(x, axis=0, initial=np.inf)
-            other = other.var_names[varies & (np.isnan(x).sum(axis=0) <= MOST_MISSING * len(x))]
-        keep &= match_genes(cohort.genes, pd.Index(list(other))) >= 0
+            names = other.var_names[varies & (np.isnan(x).sum(axis=0) <= MOST_MISSING * len(x))]
+            found = match_genes(cohort.genes, names) >= 0
+        else:
+            names = pd.Index(list(other))
+            found = find_genes(cohort.genes, names) >= 0
+        _refuse_other_ids(cohort.genes, names, found)
+        keep &= found
     if not keep.all():
         log.info(
             "Keeping to genes that the other cohorts measure costs %s of %s.",
@@ -46,6 +54,12 @@ def keep_measurable(cohort: Cohort, assays: Assay | Sequence[Assay] | Mapping[st
             f"{len(keep):,}",
         )
     return cohort.measurable(keep)
+
+
+def _refuse_other_ids(genes: pd.Index, theirs: pd.Index, found: np.ndarray) -> None:
+    """A few names can agree by chance between two kinds of ID."""
+    if found.sum() < 0.01 * min(len(genes), len(theirs)) and (kinds := differing_kinds(genes, theirs)):
+        raise InputError(f"Only {found.sum()} of the {len(genes):,} genes are in the other cohort.{kinds}")
 
 
 def external_cohorts(
@@ -57,7 +71,9 @@ def external_cohorts(
         if name in (HELD_OUT, APPARENT, POOLED):
             raise InputError(f"An external cohort can't be named {name!r}.")
         try:
-            cohort = cohort_of(other, training.design.in_other(other))
+            design = training.design.in_other(other)
+            cohort = cohort_of(respelled(other, training.genes, design.layer), design)
+            _refuse_other_ids(training.genes, cohort.genes, match_genes(training.genes, cohort.genes) >= 0)
         except InputError as error:
             raise InputError(f"The external cohort {name}: {error}") from error
         if len(cohort) < FEWEST_TO_RESCALE:

@@ -8,7 +8,9 @@ from pancfs import r
 from pancfs._utils.errors import InputError, some
 from pancfs._utils.progress import log
 from pancfs.data.cohort import Cohort
+from pancfs.data.gene_ids import differing_kinds
 from pancfs.data.genes import match_genes
+from pancfs.omics.gene_matching import spelled_as
 from pancfs.selectors.gene_list import PUBLISHED
 from pancfs.signature.methods import DEFAULT_BASELINE, method_named
 from pancfs.signature.recipe import Recipe
@@ -38,9 +40,12 @@ def rivals_of(
     published = {name: PUBLISHED[name] for name in names if name in PUBLISHED}
     for name, listed in {**published, **gene_lists}.items():
         genes = pd.Index([listed] if isinstance(listed, str) else list(listed)).unique()
+        genes = spelled_as(genes, cohort.genes)
         absent = match_genes(genes, cohort.genes) < 0
         if absent.all():
             skipped[name] = f"none of its {len(genes)} genes is among those analysed"
+            if kinds := differing_kinds(genes, cohort.genes):
+                skipped[name] += f".{kinds.removesuffix('.')}"
             continue
         if absent.any():
             log.info("%s is refitted without %s, which the data lack.", name, some(genes[absent]))

@@ -13,7 +13,7 @@ import pytest
 import pancfs as pf
 from pancfs.data.record import Record
 
-SAMPLES = [f"TCGA-AA-000{number}-01A" for number in range(4)] + ["TCGA-AA-0003-11A"]
+SAMPLES = [f"TCGA-AA-000{number}-01A" for number in range(3)] + ["TCGA-3A-A9IJ-01A", "TCGA-3A-A9IJ-11A"]
 COUNTS = np.array([[0, 1, 25, 3000, 7], [5, 6, 7, 8, 9], [1, 1, 1, 1, 1], [0] * 5, [123456, 2, 3, 4, 5]])
 COUNTS_FILE = "/TCGA-PAAD.star_counts.tsv.gz"
 
@@ -32,7 +32,12 @@ def hub_files():
         "clinical": pd.DataFrame(
             {
                 "sample": SAMPLES,
-                "primary_diagnosis.diagnoses": [duct, duct, duct, other, other],
+                "primary_diagnosis.diagnoses": [duct, "Adenocarcinoma, NOS", duct, duct, other],
+                "ajcc_pathologic_stage.diagnoses": [
+                    "['Stage IIB', '']",
+                    "['', 'Stage IA']",
+                    *["Stage IIB"] * 3,
+                ],
                 "age_at_index.demographic": [50, 51, 52, 53, 53],
             }
         ),
@@ -78,18 +83,23 @@ def test_counts_symbols_outcomes_and_the_cache(hub):
     assert adata.uns["pancfs"]["units"] == "counts"
     np.testing.assert_array_equal(adata.obs["time"], [np.nan, 10, 20, 30, 30])
     assert adata.obs["age"].tolist() == [50, 51, 52, 53, 53]
+    assert adata.obs["stage"].tolist() == ["Stage IIB", "Stage IA", *["Stage IIB"] * 3]
     asked = len(hub.asked)
     pf.datasets.tcga("TCGA-PAAD", all_histologies=True)
     assert len(hub.asked) == asked == 4
 
 
-def test_paad_keeps_ductal_tumours_and_normals(hub, tmp_path):
-    with pytest.warns(pf.PancfsWarning, match="1 Neuroendocrine"):
+def test_paad_keeps_accepted_tumours_and_normals(hub, tmp_path):
+    with pytest.warns(pf.PancfsWarning, match="1 neuroendocrine"):
         pair = pf.datasets.tcga("PAAD", methylation=True)
     for adata in pair:
         assert adata.obs_names.tolist() == [*SAMPLES[:3], SAMPLES[4]]
         assert adata.obs["tissue"].tolist() == ["tumor"] * 3 + ["normal"]
-        assert Record.of(adata).steps[-1][1:] == ("not ductal adenocarcinoma", 1, 4)
+        assert Record.of(adata).steps[-1][1:] == (
+            "rejected by TCGA's pathology review (Raphael et al. 2017)",
+            1,
+            4,
+        )
         adata.write_h5ad(tmp_path / "a.h5ad")
     assert pair[1].var["gene"].dropna().to_dict() == {"cg1": "A;B"}
 

@@ -24,7 +24,7 @@ def counts():
         ("counts", lambda x: x),
         ("counts", lambda x: x.add(np.arange(len(x)) % 2 * 0.37, axis=0)),
         ("linear", lambda x: x / x.sum() * 1e6),
-        ("log", lambda x: np.log2(x + 1)),
+        ("log", lambda x: np.log2(x / x.sum() * 1e6 + 1)),
         ("log", lambda x: np.log2(x + 1) - 8),
         ("zscore", lambda x: ((x.T - x.T.mean()) / x.T.std()).T),
         ("beta", lambda x: x / (x + 200)),
@@ -95,3 +95,42 @@ def test_an_outcome_among_the_genes_is_left_out(values, patients):
     adata = pf.read(wide, patients)
     assert adata.var_names.tolist() == values.index.tolist()
     assert dropped(adata) == {"a clinical column, not a gene": 2}
+
+
+@pytest.mark.parametrize("decimals", [2, 3, 4, 15])
+def test_logged_counts_are_counts(counts, decimals):
+    logs = np.log2(counts + 1).round(decimals)
+    adata = pf.read(logs)
+    assert adata.uns["pancfs"]["units"] == "counts"
+    np.testing.assert_allclose(adata.X + 1, counts.T + 1, rtol=max(10.0**-decimals, 2e-6))
+    kept = pf.read(logs, units="log")
+    np.testing.assert_allclose(pf.read(kept).X, logs.T, rtol=1e-6)
+
+
+def test_misleading_ranges_are_a_question(counts):
+    rng = np.random.default_rng(0)
+    fpkm = pd.DataFrame(rng.lognormal(0.5, 0.8, counts.shape).clip(max=29), counts.index, counts.columns)
+    betas = pd.DataFrame(rng.beta(2, 2, (40, 20)), [f"p{n}" for n in range(40)], counts.columns)
+    for table, words, units in [
+        (np.log2(counts + 1).round(), "rounded logs", "log"),
+        (fpkm, "such as FPKM", "linear"),
+        (pd.concat([counts, betas]), "40 rows look like methylation", "counts"),
+    ]:
+        with pytest.raises(pf.InputError, match=f"{words}.*units="):
+            pf.read(table)
+        assert pf.read(table, units=units).uns["pancfs"]["units"] == units
+
+
+def test_one_patients_small_fpkm_are_not_scored_as_logs():
+    adata = pf.datasets.simulate(60, 0, 300)
+    fpkm = pd.DataFrame(
+        np.random.default_rng(0).lognormal(1, 0.7, adata.shape), adata.obs_names, adata.var_names
+    )
+    adata = pf.read(fpkm.T, adata.obs[["time", "event"]], units="linear", time_unit="days")
+    signature = pf.get.signature(pf.tl.signature(adata, method="univariate", n_genes=3, copy=True))
+    patient = fpkm.iloc[:1, :][signature.genes].T
+    with pytest.raises(pf.InputError, match="units="):
+        signature.predict(patient)
+    for values, units in ((patient, "linear"), (np.log2(patient + 1), "log")):
+        risk = signature.predict(pf.read(values, units=units, samples_in="columns"))
+        np.testing.assert_allclose(risk, signature.predict(adata)[:1], atol=1e-4)

@@ -213,4 +213,14 @@ class TestWithAStandInForChamp:
         adata = simulated()
         adata.var_names = [f"cg{i}" for i in range(100, 300)]
         with pytest.warns(PancfsWarning, match="only 49%"):
-            pf.tl.dmp(adata)
+            pf.tl.dmp(adata, engine="ChAMP")
+
+    @pytest.mark.parametrize("first", [100, 5000])
+    @pytest.mark.parametrize("filter_probes", [False, True])
+    def test_limma_takes_over_probes_that_champ_lacks(self, first, filter_probes):
+        adata = simulated()
+        adata.var_names = [f"cg{i}" for i in range(first, first + 200)]
+        pf.tl.dmp(adata, engine="limma", key_added="limma", filter_probes=filter_probes)
+        pf.tl.dmp(adata, filter_probes=filter_probes)
+        assert adata.uns["dmp"]["params"]["engine"] == "limma"
+        pd.testing.assert_frame_equal(pf.get.dmp(adata), pf.get.dmp(adata, "limma"))
