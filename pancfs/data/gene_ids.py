@@ -87,14 +87,16 @@ def known_names(var: pd.DataFrame) -> pd.DataFrame:
     else:
         symbol = names.str.extract(rf"(?:\||^{_ENSEMBL}[.\d]*[_: ])([A-Za-z][^|]*)$", expand=False)
         if column := symbol_column(var):
-            symbol = symbol.fillna(cells_of(var[column]))
+            symbol = symbol.where(symbol.notna(), cells_of(var[column]))
     for column in var.select_dtypes(exclude=["number", "bool"]):
         if id_kind(pd.Index(var[column][var[column].notna() & (var[column] != "")])) == ENSEMBL:
-            ensembl = ensembl.fillna(
-                cells_of(var[column]).str.extract(rf"^({_ENSEMBL})[.\d]*$", expand=False)
+            ensembl = ensembl.where(
+                ensembl.notna(), cells_of(var[column]).str.extract(rf"^({_ENSEMBL})[.\d]*$", expand=False)
             )
     for column in columns_named(var, _ENTREZ_HEADERS):
-        entrez = entrez.fillna(cells_of(var[column]).str.extract(r"^([1-9]\d*)$", expand=False))
+        entrez = entrez.where(
+            entrez.notna(), cells_of(var[column]).str.extract(r"^([1-9]\d*)$", expand=False)
+        )
     symbol = cells_of(symbol).map(only_gene)
     return pd.DataFrame({"ensembl": cells_of(ensembl), "entrez": cells_of(entrez), "symbol": symbol})
 

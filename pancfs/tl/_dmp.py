@@ -7,7 +7,7 @@ import pandas as pd
 from anndata import AnnData
 
 from pancfs import r
-from pancfs._utils.errors import InputError, some
+from pancfs._utils.errors import InputError, RError, some
 from pancfs._utils.files import PathLike
 from pancfs._utils.options import takes
 from pancfs._utils.progress import log
@@ -125,8 +125,10 @@ def dmp(
     )
     try:
         table, steps = find(engine=engine)
-    except UnknownProbesError as problem:
-        log.info("%s limma fits the same model to all of them.", problem)
+    except (UnknownProbesError, RError) as problem:  # ChAMP stops if it knows no probe at all
+        if asked or engine == "limma":
+            raise
+        log.info("Using limma, which fits the same model. %s", problem)
         engine = "limma"
         r.require(engine, purpose="pf.tl.dmp")
         table, steps = find(engine=engine)
