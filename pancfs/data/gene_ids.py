@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 
 from pancfs._utils.errors import some
@@ -37,7 +38,7 @@ _NO_NAME = r"(?i:n/?a|nan|null|none|#n/a)|<NA>|[-.?]+"
 
 def id_kind(names: pd.Index) -> str:
     """What most of the names are, such as "gene symbols", "Ensembl IDs", "Entrez IDs" or "probe IDs"."""
-    looked_at = [str(name) for name in names[:: 1 + len(names) // _NAMES_LOOKED_AT]]
+    looked_at = [str(name).partition("|")[0] for name in names[:: 1 + len(names) // _NAMES_LOOKED_AT]]
     for kind, pattern in _KINDS.items():
         if 2 * sum(pattern.fullmatch(name) is not None for name in looked_at) > len(looked_at):
             return kind
@@ -81,7 +82,8 @@ def known_names(var: pd.DataFrame) -> pd.DataFrame:
     names = pd.Series(var.index.astype(str), var.index, dtype=object)
     kind = id_kind(var.index)
     ensembl = names.str.extract(f"({_ENSEMBL})", expand=False)
-    entrez = names.str.extract(r"^X?(\d+)$" if kind == ENTREZ else r"\|(\d+)$", expand=False)
+    entrez = names.str.extract(r"^X?(\d{1,12})\b" if kind == ENTREZ else r"(?:^|\|)(\d{1,12})$", expand=False)
+    entrez = entrez.where(np.full(len(var), kind != PROBES))
     if kind == SYMBOLS:
         symbol = names.str.replace(rf"\|.*|[_: ]*\(?{_ENSEMBL}.*", "", regex=True)
     else:
@@ -95,7 +97,7 @@ def known_names(var: pd.DataFrame) -> pd.DataFrame:
             )
     for column in columns_named(var, _ENTREZ_HEADERS):
         entrez = entrez.where(
-            entrez.notna(), cells_of(var[column]).str.extract(r"^([1-9]\d*)$", expand=False)
+            entrez.notna(), cells_of(var[column]).str.extract(r"^([1-9]\d{0,11})$", expand=False)
         )
     symbol = cells_of(symbol).map(only_gene)
     return pd.DataFrame({"ensembl": cells_of(ensembl), "entrez": cells_of(entrez), "symbol": symbol})

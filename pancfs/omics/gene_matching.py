@@ -7,14 +7,12 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from pancfs import r
 from pancfs._utils.progress import log
 from pancfs.data.gene_ids import ENSEMBL, ENTREZ, SYMBOLS, id_kind, known_names
 from pancfs.data.gene_rows import merge_duplicates
 from pancfs.data.genes import gene_keys, match_genes
 from pancfs.data.normalization import dense, log_base
 from pancfs.data.units import record_units, units_of
-from pancfs.omics.annotation import entrez_ids
 
 #: Genes' names, or a table by name whose columns may hold their other names.
 Genes: TypeAlias = pd.Index | pd.DataFrame
@@ -43,11 +41,21 @@ def gene_owners(wanted: Genes, available: Genes, needed: pd.Index | None = None)
     if needed is not None:
         missing = missing.intersection(needed)
     nameable = all((names != "").any(axis=None) for names in (ours.loc[missing], theirs[owners < 0]))
-    if nameable and r.has("org.Hs.eg.db"):
-        ids = (pd.Index(entrez_ids(names).astype(str)) for names in (ours, theirs))
-        our_ids, their_ids = (each.where(each != "-1", "") for each in ids)
-        _claim(owners, our_ids, their_ids, single)
+    if nameable:
+        _claim(owners, _entrez_keys(ours), _entrez_keys(theirs), single)
     return owners
+
+
+def _entrez_keys(names: pd.DataFrame) -> pd.Index:
+    """Each gene's Entrez ID as far as R knows it, or else empty."""
+    # Imported here, as most scoring needs no R.
+    from pancfs import r
+    from pancfs.omics.annotation import entrez_ids
+
+    if not r.has("org.Hs.eg.db"):
+        return pd.Index(names["entrez"])
+    ids = entrez_ids(names)
+    return pd.Index(np.where(ids < 0, "", ids.astype(str)), dtype=object)
 
 
 def _table(genes: Genes) -> pd.DataFrame:

@@ -73,6 +73,7 @@ def test_a_files_own_names_match_without_r(no_r):
     signature, expected = signature_of(training), cohort(SYMBOLS, 1)
     for other in (
         cohort(IDS, 1, gene_name=SYMBOLS),
+        cohort([f"{number + 1}|{symbol}" for number, symbol in enumerate(SYMBOLS)], 1),
         cohort(list(map("|".join, zip(IDS, SYMBOLS, strict=True))), 1),
     ):
         pd.testing.assert_series_equal(signature.predict(other), signature.predict(expected))
