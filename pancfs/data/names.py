@@ -1,6 +1,7 @@
 """Matching names that two files spell differently."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable
 
 import numpy as np
@@ -27,8 +28,8 @@ def _name(label: object) -> str:
 
 
 def plain(name: object) -> str:
-    """A name without what R's ``make.names`` and letter case do to it."""
-    text = _PUNCTUATION.sub("-", str(name).upper()).strip("-")
+    """A name without what R's ``make.names``, letter case and Unicode's normal forms do to it."""
+    text = _PUNCTUATION.sub("-", unicodedata.normalize("NFKC", str(name)).upper()).strip("-")
     return text[1:] if text[:1] == "X" and text[1:2].isdigit() else text
 
 

@@ -11,9 +11,9 @@ from pancfs.data.names import as_names, column, columns_named, plain
 PATIENT_COLUMNS = (
     *("patient", "patient_id", "patientid", "patient_identifier", "bcr_patient_barcode", "case_submitter_id"),
     *("cases_submitter_id", "submitter_id", "donor", "donor_id", "icgc_donor_id", "subject", "subject_id"),
-    *("participant", "participant_id", "individual", "case_id"),
+    *("participant", "participant_id", "individual", "case_id", "target_usi"),
 )
-_BARCODE = re.compile(r"(TCGA-[A-Z0-9]{2}-[A-Z0-9]{4})(?:-(\d\d)[A-Z]?(?:-.*)?)?")
+_BARCODE = re.compile(r"(TCGA-[A-Z0-9]{2}-[A-Z0-9]{4}|TARGET-\d\d-[A-Z0-9]{6})(?:-(\d\d)([A-Z])?(?:-.*)?)?")
 
 
 def sample_keys(names: pd.Index) -> pd.Index:
@@ -23,18 +23,24 @@ def sample_keys(names: pd.Index) -> pd.Index:
 
 
 def are_barcodes(names: pd.Index) -> np.ndarray:
-    """Which names are TCGA barcodes, of any length and style."""
+    """Which names are TCGA or TARGET barcodes, of any length and style."""
     return np.array([_BARCODE.fullmatch(plain(name)) is not None for name in names], dtype=bool)
 
 
+def barcode_levels(key: str) -> list[str]:
+    """A plain barcode's patient, sample and vial, as far as it goes. Any other name has none."""
+    barcode = _BARCODE.fullmatch(key)
+    return [key[: barcode.end(level)] for level in (1, 2, 3) if barcode[level]] if barcode else []
+
+
 def barcode_patients(names: pd.Index) -> np.ndarray:
-    """The patient in each TCGA barcode, with dashes. Other names stay as they are."""
+    """The patient in each barcode, with dashes. Other names stay as they are."""
     found = ((_BARCODE.fullmatch(plain(name)), name) for name in names)
     return np.array([barcode[1] if barcode else str(name) for barcode, name in found], dtype=str)
 
 
 def barcode_type(name: object) -> int:
-    """A TCGA barcode's code for the type of sample. Any other name gets 1, that of a primary tumour."""
+    """A barcode's code for the type of sample. Any other name gets 1, that of a primary tumour."""
     barcode = _BARCODE.fullmatch(plain(name))
     return int(barcode[2]) if barcode and barcode[2] else 1
 

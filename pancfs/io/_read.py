@@ -23,13 +23,15 @@ from pancfs.data.record import note, note_steps
 from pancfs.data.samples import are_barcodes, patient_ids
 from pancfs.data.tissue import NORMAL, tissue_rank
 from pancfs.data.units import DESCRIPTIONS, UNITS, record_units
-from pancfs.io.clinical import find_rows, merge_repeats, safe_names, typed, with_plain_columns
-from pancfs.io.expression import find_samples, load
+from pancfs.io.clinical import find_rows, merge_repeats, safe_names, typed
+from pancfs.io.expression import find_samples
 from pancfs.io.features import subset, tidy_genes, true_genes
-from pancfs.io.joining import choose_ids, id_columns
+from pancfs.io.inputs import open_inputs
+from pancfs.io.joining import choose_ids, id_columns, join_names, named_column, refuse_rival_ids
+from pancfs.io.mixed import split_clinical
 from pancfs.io.options import Axis, ReadOptions
 from pancfs.io.outcome import add_outcome
-from pancfs.io.tables import existing, read_table
+from pancfs.io.single import refuse_measures
 from pancfs.io.values import checked_units
 
 
@@ -48,13 +50,15 @@ def read(
     Parameters
     ----------
     expression
-        A table with genes in rows or in columns (text, gzipped or not, xlsx, Parquet, a GEO series matrix,
-        featureCounts' output), an h5ad file, a GDC STAR file or a folder of them with its sample sheet, a
-        DataFrame or an AnnData. It is never changed.
+        A table with genes in rows or in columns, or a long one (text, gzipped or not, a workbook, Parquet,
+        GCT, a GEO series matrix); an h5ad file; a salmon, RSEM, kallisto or GDC STAR file, or a folder of
+        them; a DataFrame or an AnnData. It may hold the clinical data too, and is never changed.
     clinical
-        A file or DataFrame with a row for each sample or patient. It need not hold survival.
+        A file or DataFrame with a row for each sample or patient, or the GDC's clinical folder or archive.
+        It need not hold survival.
     genes
         Genes to expect, such as a signature's. Without a clinical table they show where the samples are.
+        Of the columns that could be genes or clinical data, only these are genes.
     {ReadOptions}
 
     Returns
@@ -77,27 +81,23 @@ def read(
         if value is not None and value not in choices:
             raise InputError(f"{option} must be one of {', '.join(choices)}, not {value!r}.")
     time_unit = check_unit(options.get("time_unit"))
-    in_memory = isinstance(expression, pd.DataFrame | AnnData)
-    measurements = expression if in_memory else existing(expression)
-    source = "The expression table" if in_memory else str(expression)
-    table, origin = None, source
-    if clinical is not None:
-        origin = "The clinical table" if isinstance(clinical, pd.DataFrame) else str(clinical)
-        table = clinical if isinstance(clinical, pd.DataFrame) else read_table(existing(clinical))
-        table = with_plain_columns(table, origin)
-    ids = None if table is None else id_columns(table)
 
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "(Variable|Observation) names are not unique")  # dealt with below
-        adata, usual = load(measurements, source)
+        inputs = open_inputs(expression, clinical, options.get("sheet"))
+        matrix, source, table, origin = inputs.matrix, inputs.source, inputs.table, inputs.origin
+        ids = None if table is None else id_columns(table, options.get("id"))
         hint = None if genes is None else pd.Index(genes)
-        adata = _samples_in_rows(adata, samples_in or find_samples(adata, usual, ids, hint, source), source)
+        samples_in = samples_in or find_samples(matrix, ids, hint, source)
+        adata = _samples_in_rows(matrix.adata, samples_in, source)
+        adata, moved = split_clinical(adata, matrix, samples_in == "columns", hint, source)
         request = Request(
             origin, options.get("time"), options.get("event"), time_unit, options.get("endpoint")
         )
-        if usual == "rows" and table is None:
+        if matrix.samples_in == "rows" and table is None:
             request = request_in(adata, request)
-        obs, outcome, steps = _describe_samples(adata.obs, table, ids, request)
+        obs, outcome, steps, key = _describe_samples(adata.obs, table, ids, request, options)
+        steps += moved
         tissue_rank(obs, tissue)  # refuses a column or a label that is not there
         kept, dropped = true_genes(adata.var_names, np.isnan(np.fmax.reduce(adata.X, axis=0)))
         kept &= ~_clinical_columns(adata, obs, kept, dropped)
@@ -109,12 +109,13 @@ def read(
         adata = subset(adata, adata.obs_names.isin(obs.index), kept)
         adata.obs = obs
         adata.var = typed(adata.var, source)
-        units = checked_units(adata, units, source)
+        units = checked_units(adata, units or matrix.units, source)
         adata, merged = tidy_genes(adata, units, options.get("gene_map"), source)
     if units != "log" or log_base(adata, adata.X, None) == 2:  # what is noted as log is taken as log2
         record_units(adata, adata.X, units)
     note_steps(adata, *steps, *dropped, *merged)
     note(adata, units=units, outcome=outcome or None, tissue=tissue)
+    note(adata, source=inputs.recognised, id=key, patient=options.get("patient"))
     log.info("%s: %d samples × %d features, read as %s.", source, *adata.shape, DESCRIPTIONS[units])
     for axis, reason, count, _ in (*steps, *dropped, *merged):
         log.info("%s.", f"Left out {count:,} of the {axis}: {reason}" if count else reason)
@@ -133,6 +134,7 @@ def _samples_in_rows(adata: AnnData, samples_in: Axis, source: str) -> AnnData:
     for frame in (adata.obs, adata.var):
         frame.index, frame.columns = as_names(frame.index), safe_names(as_names(frame.columns))
     names = adata.obs_names
+    refuse_measures(names, source)
     if (names == "").any():
         raise InputError(f"{source}: sample number {names.get_indexer_for([''])[0] + 1} has no name.")
     if names.has_duplicates:
@@ -147,17 +149,21 @@ def _describe_samples(
     table: pd.DataFrame | None,
     ids: pd.DataFrame | None,
     request: Request,
-) -> tuple[pd.DataFrame, dict[str, str], list[Step]]:
-    """``obs`` for the samples that have a clinical row, the outcome's origin, and what was left out."""
-    source = request.source
+    options: ReadOptions,
+) -> tuple[pd.DataFrame, dict[str, str], list[Step], str | None]:
+    """``obs`` for the samples with a clinical row, the outcome's origin, what was left out, and the key."""
+    source, key, patient = request.source, None, options.get("patient")
     steps: list[Step] = []
     if table is None or ids is None:
         obs, outcome = add_outcome(obs, request)
         obs = typed(obs, source)
     else:
-        key = choose_ids(obs.index, ids, source)
+        names = join_names(obs, ids)
+        key = choose_ids(names, ids, source)
+        if options.get("id") is None:
+            refuse_rival_ids(names, table, ids, key, source)
         table = table.set_axis(pd.Index(ids[key]).rename(None))
-        rows, steps = find_rows(obs.index, table.index)
+        rows, steps = find_rows(names, table.index)
         if not rows.any():
             raise InputError(
                 f"No sample ({some(obs.index, 3)}) is among the IDs in {source} ({some(table.index, 3)})."
@@ -167,14 +173,16 @@ def _describe_samples(
         table = merge_repeats(typed(table, source), source)
         obs = obs[rows != ""]
         joined = table.loc[rows[rows != ""]].set_axis(obs.index)
-        if key in joined and (joined[key].astype(str) == obs.index).all() and key != "patient":
+        if key in joined and (joined[key].astype(str) == obs.index).all() and key not in ("patient", patient):
             joined = joined.drop(columns=key)  # the same as the index
         obs = pd.concat([joined, typed(obs.drop(columns=joined.columns, errors="ignore"), source)], axis=1)
-    if "patient" not in obs or obs["patient"].isna().any():
+    if patient is not None:
+        obs["patient"] = patient_ids(obs, named_column(obs, patient, "patient"))
+    elif "patient" not in obs or obs["patient"].isna().any():
         obs["patient"] = patient_ids(obs)
     if "tissue" not in obs and are_barcodes(obs.index).all():
         obs["tissue"] = pd.Categorical(np.where(tissue_rank(obs) == NORMAL, "normal", "tumor"))
-    return obs, outcome, steps
+    return obs, outcome, steps, key
 
 
 def _clinical_columns(adata: AnnData, obs: pd.DataFrame, kept: np.ndarray, steps: list[Step]) -> np.ndarray:

@@ -1,17 +1,23 @@
 """A clinical table, tidied and lined up with the samples."""
 
+import re
 from collections import Counter
 
 import numpy as np
 import pandas as pd
+from anndata import AnnData
 
 from pancfs._utils.errors import InputError, some
+from pancfs._utils.progress import log
 from pancfs.data.events import is_missing
 from pancfs.data.flow import Step
 from pancfs.data.names import as_names, columns_named, header_key
 from pancfs.data.numbers import to_numbers
 from pancfs.data.samples import PATIENT_COLUMNS
-from pancfs.io.joining import match_samples
+from pancfs.io.clinical_names import are_clinical
+from pancfs.io.joining import count_known, id_columns, match_samples
+
+_BOUND = re.compile(r"^(?:[<>]=?|[≤≥])\s*(?=[\d.])")
 
 
 def with_plain_columns(table: pd.DataFrame, source: str) -> pd.DataFrame:
@@ -26,6 +32,25 @@ def with_plain_columns(table: pd.DataFrame, source: str) -> pd.DataFrame:
     names = as_names(table.columns)
     keep = [bool(name) or as_names(table.iloc[:, at]).any() for at, name in enumerate(names)]
     return table.loc[:, keep].set_axis(safe_names(names[keep]), axis=1).reset_index(drop=True)
+
+
+def patients_in_rows(table: pd.DataFrame, measured: AnnData, source: str) -> pd.DataFrame:
+    """The table, turned if it is its header that names the samples."""
+    if are_clinical(table.columns[1:]).any():
+        return table
+    labels = (
+        table.columns[1]
+        if as_names(table.iloc[:, 0]).str.isdecimal().all() and table.shape[1] > 1
+        else table.columns[0]
+    )
+    body = table.loc[:, labels:].set_index(labels)
+    axes = (measured.obs_names, measured.var_names)
+    in_header, in_columns = (
+        max(count_known(names, ids) for names in axes) for ids in (body.columns.to_frame(), id_columns(table))
+    )
+    if in_header <= in_columns or (in_columns and not are_clinical(as_names(body.index)).any()):
+        return table
+    return with_plain_columns(body.T.rename_axis(index="sample", columns=None), source)
 
 
 def _has_untitled_column(table: pd.DataFrame) -> bool:
@@ -78,15 +103,26 @@ def _typed(column: pd.Series, source: str, *, is_id: bool) -> pd.Series:
     padded = any(name and name.isdecimal() and name[0] == "0" and len(name) > 1 for name in text)
     if not is_id and not padded:
         try:
-            values, words = to_numbers(text, source)
+            values, words = to_numbers(_without_bounds(text), source)
         except InputError:  # 1,234 may mean two things: it stays text
             words = np.ones(1, bool)
         if not words.any():
+            if bounds := [name for name in names if _BOUND.match(name)]:
+                log.info("%s: in %r, %s is read as the bound itself.", source, column.name, some(bounds))
             numbers = pd.Series(values[codes])
             return (
                 numbers.astype(np.int64) if ((numbers % 1 == 0) & (numbers.abs() < 2**53)).all() else numbers
             )
     return pd.Series(pd.Categorical(text[codes]))
+
+
+def _without_bounds(labels: np.ndarray) -> np.ndarray:
+    """``>25`` as 25, among several plain numbers. Labels such as ``<60`` and ``>=60`` alone are classes."""
+    given = [label for label in labels if label]
+    bounds = sum(_BOUND.match(label) is not None for label in given)
+    if not bounds or len(given) < 4 * bounds:
+        return labels
+    return np.array([label and _BOUND.sub("", label) for label in labels], object)
 
 
 def merge_repeats(table: pd.DataFrame, source: str) -> pd.DataFrame:

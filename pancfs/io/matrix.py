@@ -5,6 +5,7 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,9 @@ from pancfs.data.events import is_missing
 from pancfs.data.limits import check_size
 from pancfs.data.names import as_names, header_key
 from pancfs.data.numbers import decimal_mark, is_number, to_numbers
+from pancfs.data.units import Units
+from pancfs.io.options import Axis
+from pancfs.io.sources import Source
 from pancfs.io.tables import is_row_numbers
 from pancfs.io.text import Layout, fit, is_comment, next_line, open_text, split
 
@@ -26,6 +30,7 @@ _DESCRIPTIVE = {
     *("", "id", "id_ref", "name", "gene", "geneid", "gene_id", "gene_name", "symbol", "gene_symbol"),
     *("hugo_symbol", "entrez", "entrezid", "entrez_id", "entrez_gene_id", "description", "probe", "probe_id"),
     *("chr", "chrom", "chromosome", "start", "end", "strand", "length", "gene_length", "effective_length"),
+    *("effectivelength", "eff_length", "target_id", "transcript_id", "transcript_id_s"),
     *("genomic_coordinate", "sample", "sample_id", "sampleid", "patient", "patient_id"),
 }
 _NAMES_ROWS = re.compile(
@@ -34,9 +39,45 @@ _NAMES_ROWS = re.compile(
 _BLOCK = 4_000_000  # characters parsed at a time
 _MOST_THREADS = 8
 _MISSING = ["", "NA", "N/A", "#N/A", "NaN", "nan", "null", "NULL", "."]
+_MOST_WORDS = 1_000_000  # cells of text among the numbers; clinical rows never need as many
 
 
-def from_frame(frame: pd.DataFrame, source: str, *, labelled: bool = True) -> AnnData:
+def _no_words() -> pd.DataFrame:
+    return pd.DataFrame(columns=["row", "column", "row_name", "column_name", "text"])
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """Measurements the way round that they are written, and what their form says about them.
+
+    Attributes
+    ----------
+    samples_in, certain
+        Where the format puts the samples, and whether it allows nothing else.
+    words
+        The cells that hold text, by position and by name. They are NaN in ``adata``.
+    facts
+        How many of the first rows are declared to describe the samples.
+    """
+
+    adata: AnnData
+    samples_in: Axis | None = None
+    known: Source | None = None
+    certain: bool = False
+    units: Units | None = None
+    words: pd.DataFrame = field(default_factory=_no_words)
+    facts: int = 0
+
+
+def refuse_text(words: pd.DataFrame, source: str) -> None:
+    for word in words.head(1).itertuples():
+        raise InputError(
+            f"{source}: row {word.row_name!r}, column {word.column_name!r} holds "
+            f"{str(word.text)[:60]!r}, which is not a number. Correct it, or write NA if missing."
+        )
+
+
+def from_frame(frame: pd.DataFrame, source: str, *, labelled: bool = True) -> Matrix:
     """A DataFrame's numbers. Its rows are named by its index if ``labelled``, else by its first column."""
     check_size(source, *frame.shape)
     if frame.empty or frame.columns.nlevels > 1:
@@ -53,17 +94,21 @@ def from_frame(frame: pd.DataFrame, source: str, *, labelled: bool = True) -> An
     notes = frame.iloc[:, described]
     cells = frame.iloc[:, ~described] if described[1:].any() else frame.iloc[:, 1:]  # a slice is no copy
     if is_text[~described].any():
-        values = _checked(cells.to_numpy(object), as_names(notes.iloc[:, 0]), cells.columns, source)
+        values, words = _numbers(cells.to_numpy(object), as_names(notes.iloc[:, 0]), cells.columns, source)
     else:
-        values = cells.to_numpy(np.float32, na_value=np.nan, copy=True)
-    return _assemble(values, notes, header, described, source)
+        values, words = cells.to_numpy(np.float32, na_value=np.nan, copy=True), _no_words()
+    return Matrix(_assemble(values, notes, header, described, source), words=words)
 
 
-def from_text(path: Path, layout: Layout) -> AnnData:
-    """A delimited file's numbers, parsed straight to float32 a block at a time."""
+def from_text(path: Path, layout: Layout, described: np.ndarray | None = None) -> Matrix:
+    """A delimited file's numbers, parsed straight to float32 a block at a time.
+
+    ``described`` marks the columns that hold no measurements, where the format says which they are.
+    """
     source, header = str(path), layout.header
     head = [fit(row, len(header), source, pad=True) for row in layout.first_rows]
-    described = _described(header, head, source)
+    if described is None:
+        described = _described(header, head, source)
     if not head or described.all():
         raise InputError(f"{source} holds no measurements, only the columns {some(header)}.")
     cells = np.array(head, object)[:, ~described].ravel()
@@ -71,17 +116,23 @@ def from_text(path: Path, layout: Layout) -> AnnData:
     lines = pa.input_stream(path, compression=None).size() // (2 * len(layout.separator.join(head[-1])) + 2)
     check_size(source, lines, len(header) - 1)  # a low estimate, to refuse a huge file at once
     blocks, notes, rows = [], [], 0
+    words: list[pd.DataFrame] = []
     for block, parsed in _ahead(
         lambda lines: _parse_quickly(lines, layout.separator, described, mark), _blocks(path, layout)
     ):
         try:
             values, text = parsed.result()
         except pa.ArrowInvalid:
-            values, text = _parse_carefully(block, layout, described, source)
+            values, text, found = _parse_carefully(block, layout, described, source)
+            if len(found):
+                words.append(found.assign(row=found["row"] + rows))
+            if sum(map(len, words)) > _MOST_WORDS:
+                refuse_text(words[0], source)
         check_size(source, rows := rows + len(values), values.shape[1])
         blocks.append(values)
         notes.append(text)
-    return _assemble(_join(blocks), pd.DataFrame(np.concatenate(notes)), header, described, source)
+    adata = _assemble(_join(blocks), pd.DataFrame(np.concatenate(notes)), header, described, source)
+    return Matrix(adata, words=pd.concat(words, ignore_index=True) if words else _no_words())
 
 
 def _described(
@@ -152,7 +203,7 @@ def _parse_quickly(
 
 def _parse_carefully(
     block: str, layout: Layout, described: np.ndarray, source: str
-) -> tuple[np.ndarray, np.ndarray]:
+) -> tuple[np.ndarray, np.ndarray, pd.DataFrame]:
     """A block with comments, rare spellings or mistakes in it."""
     rows = [
         fit(row, len(described), source, pad=not any(layout.header[len(row) :]))
@@ -161,21 +212,26 @@ def _parse_carefully(
     ]
     cells = np.array(rows, object).reshape(len(rows), len(described))
     columns = pd.Index(layout.header)[~described]
-    return _checked(cells[:, ~described], pd.Index(cells[:, described.argmax()]), columns, source), cells[
-        :, described
-    ]
+    values, words = _numbers(cells[:, ~described], pd.Index(cells[:, described.argmax()]), columns, source)
+    return values, cells[:, described], words
 
 
-def _checked(cells: np.ndarray, rows: pd.Index, columns: pd.Index, source: str) -> np.ndarray:
+def _numbers(
+    cells: np.ndarray, rows: pd.Index, columns: pd.Index, source: str
+) -> tuple[np.ndarray, pd.DataFrame]:
     values, text = to_numbers(cells, source)
-    if text.any():
-        row, column = np.argwhere(text)[0]
-        raise InputError(
-            f"{source}: row {rows[row]!r}, column {columns[column]!r} holds "
-            f"{str(cells[row, column])[:60]!r}, which is not a number. Correct it, or write NA if missing."
-        )
+    row, column = np.nonzero(text)
+    words = pd.DataFrame(
+        {
+            "row": row,
+            "column": column,
+            "row_name": rows[row],
+            "column_name": columns[column],
+            "text": cells[text],
+        }
+    )
     with np.errstate(over="ignore"):  # infinite values are reported later, by name
-        return values.astype(np.float32)
+        return values.astype(np.float32), words
 
 
 def _join(blocks: list[np.ndarray]) -> np.ndarray:

@@ -4,8 +4,9 @@ import pandas as pd
 
 from pancfs._utils.files import PathLike
 from pancfs.data.names import header_key
-from pancfs.io.tables import PARQUET, WORKBOOKS, existing, read_table
+from pancfs.io.tables import PARQUET, existing, read_table
 from pancfs.io.text import layout_of, open_text
+from pancfs.io.workbooks import WORKBOOKS
 from pancfs.omics.probes import HEADERS
 
 _KNOWN = {key for keys in HEADERS.values() for key in keys}

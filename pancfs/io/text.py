@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -12,15 +13,17 @@ from pathlib import Path
 from typing import TextIO
 
 import charset_normalizer
+import pandas as pd
 import pyarrow as pa
 
 from pancfs._utils.errors import InputError
 from pancfs.data.events import is_missing
-from pancfs.data.limits import LONGEST_LINE
+from pancfs.data.limits import LONGEST_LINE, check_expansion, check_text_cells
 from pancfs.data.numbers import is_number
 
 SEPARATORS = "\t;, |"
 _HEAD_LINES, _HEAD_CHARACTERS, _MOST_COMMENTS = 100, 300_000, 5000
+_USUAL_EXPANSION = 20  # compressed tables of measurements stay well under this
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,17 @@ class Layout:
     header: list[str]
     lines: int
     first_rows: list[list[str]]
+
+
+@contextmanager
+def opening(path: Path, kind: str) -> Iterator[None]:
+    """Turn whatever a library raises about a damaged file into an error that names the file."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(f"{path} can't be read as {kind}: {error}") from error
 
 
 @contextmanager
@@ -72,7 +86,21 @@ def is_comment(row: list[str]) -> bool:
     return not any(row) or (row[0].startswith(("#", "!")) and row[0] != "#N/A")
 
 
+def _check_unpacked_size(path: Path) -> None:
+    """Unpack, keeping nothing, for as long as the file expands far more than measurements do."""
+    with opening(path, "a text table"), pa.input_stream(path) as plain:
+        unpacked, packed = 0, path.stat().st_size
+        if not isinstance(plain, pa.CompressedInputStream):
+            return
+        while chunk := plain.read(2**20):
+            check_expansion(str(path), unpacked := unpacked + len(chunk), packed)
+            sample = chunk[-(2**16) :]
+            if unpacked > 2**21 and len(sample) < _USUAL_EXPANSION * len(zlib.compress(sample, 1)):
+                return
+
+
 def layout_of(path: Path) -> Layout:
+    _check_unpacked_size(path)
     lines: list[str] = []
     table: list[str] = []
     with open_text(path) as text:
@@ -122,6 +150,7 @@ def find_header(rows: list[list[str]], source: str) -> tuple[int, list[str]]:
         if below is None or filled[start] == fullest:
             break
         title = filled[start] < filled[below] and numeric and _all_words(rows[below])
+        title = title and len(set(rows[below])) > filled[below] / 2  # a row of labels, such as sex, repeats
         if 2 * filled[start] >= fullest and not title:
             break
     above = rows[start - 1] if start else []
@@ -147,3 +176,12 @@ def fit(row: list[str], width: int, source: str, *, pad: bool) -> list[str]:
             "The file may be cut short, or a cell may hold the separator without quotes."
         )
     return row[:width] + [""] * (width - len(row))
+
+
+def frame_of(header: list[str], rows: Iterable[list[str]], path: Path) -> pd.DataFrame:
+    body: list[list[str]] = []
+    for row in rows:
+        check_text_cells(str(path), len(body) * len(header), len(body))
+        if row != header:
+            body.append(fit(row, len(header), str(path), pad=True))
+    return pd.DataFrame(body, columns=header, dtype=object)
