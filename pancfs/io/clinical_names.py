@@ -1,9 +1,9 @@
 """Names that belong to a clinical column, and to no gene."""
 
 import re
-from collections.abc import Iterable
 
 import numpy as np
+import pandas as pd
 
 # A whole word of the name. None is a gene symbol: EFS, T and the like are in _AMBIGUOUS.
 _CLINICAL = re.compile(
@@ -24,8 +24,8 @@ def is_clinical(name: str) -> bool:
     return _CLINICAL.search(name.lower()) is not None and name.count(" ") < _LONGEST
 
 
-def are_clinical(names: Iterable[str]) -> np.ndarray:
-    return np.array([is_clinical(name) for name in names], bool)
+def are_clinical(names: pd.Index | pd.Series) -> np.ndarray:
+    return np.array([is_clinical(name) for name in names.tolist()], bool)
 
 
 def could_be_clinical(name: str) -> bool:

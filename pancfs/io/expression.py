@@ -19,13 +19,13 @@ from pancfs.io.clinical_names import are_clinical
 from pancfs.io.geo import geo_samples
 from pancfs.io.h5ad import read_h5ad
 from pancfs.io.joining import count_known
-from pancfs.io.long import long_columns, pivot, read_long
+from pancfs.io.long import MOST_LONG_COLUMNS, long_columns, pivot, read_long
 from pancfs.io.matrix import Matrix, from_frame, from_text
 from pancfs.io.options import Axis
 from pancfs.io.single import from_sample_files, one_sample, sample_files, sample_name
 from pancfs.io.sources import STAR, Source, recognise
 from pancfs.io.tables import PARQUET, read_table
-from pancfs.io.text import Layout, fit, layout_of
+from pancfs.io.text import Layout, fit, frame_of, layout_of
 
 _SAMPLE = re.compile(r"TCGA[-._]\w\w[-._]\w{4}|GSM\d+$|[SED]RR\d+$", re.IGNORECASE)
 _FEATURE = re.compile(r"ENS[A-Z]*G\d{11}|cg\d{8}$")
@@ -87,17 +87,20 @@ def _from_file(path: Path, source: str) -> Matrix:
         return replace(_from_series(path, layout, samples, source), known=known)
     if _FEATURE.match(layout.header[0]) or all(map(_DECIMAL.fullmatch, layout.header[1:])):
         raise InputError(f"{source} has no header: add a first line that names the samples.")
-    head = np.array([fit(row, len(layout.header), source, pad=True) for row in layout.first_rows], object)
-    if head.size and (columns := long_columns(pd.DataFrame(head, columns=layout.header), known, source)):
-        return Matrix(
-            pivot(read_long(path, layout, columns), columns, source), "columns", known, certain=True
-        )
+    if len(layout.header) <= MOST_LONG_COLUMNS:
+        head = frame_of(layout.header, layout.first_rows, path)
+        if columns := long_columns(head, known, source):
+            adata = pivot(read_long(path, layout, columns), columns, source)
+            return Matrix(adata, "columns", known, certain=True)
     return one_sample(replace(from_text(path, layout), known=known), sample_name(path), source)
 
 
 def _from_gct(path: Path, layout: Layout) -> Matrix:
     """Line 2 counts the genes, the samples and, from version 1.3, the describing columns and rows."""
-    _, counts, header, *rows = [*layout.above, layout.header, *layout.first_rows, [], []]
+    lines = [*layout.above, layout.header, *layout.first_rows]
+    if len(lines) < 4:
+        raise InputError(f"{path} holds no measurements.")
+    counts, header, rows = lines[1], lines[2], lines[3:]
     sizes = [int(cell) for cell in counts if cell.isdecimal()]
     columns, facts = sizes[2:] if len(sizes) == 4 else (1, 0)
     layout = Layout(layout.separator, [], header, 3, [row for row in rows if row])

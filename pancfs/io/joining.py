@@ -78,9 +78,11 @@ def refuse_rival_ids(
     samples: pd.Index, table: pd.DataFrame, ids: pd.DataFrame, key: str, source: str
 ) -> None:
     """Refuse a join by ``key`` if another column matches the samples too, but gives them other rows."""
-    ours = _matched(samples, ids[key])
     share = 0.5 if is_row_numbers(pd.Index(ids[key])) else 0.8
     numbered = _keys(samples).str.isdecimal().any()
+    if not numbered and ids.shape[1] == 1:
+        return
+    ours = _matched(samples, ids[key])
     for name in table if numbered else ids:
         labels = pd.Series(as_names(table[name]))
         distinct = labels[labels != ""].is_unique and not is_clinical(name)
@@ -109,6 +111,8 @@ def _matched(samples: pd.Index, labels: pd.Series) -> np.ndarray:
 def join_names(obs: pd.DataFrame, ids: pd.DataFrame) -> pd.Index:
     """The names to look up: the samples' own or, if none is known, those of their patients."""
     patients = [as_names(obs[name]) for name in columns_named(obs, PATIENT_COLUMNS)]
+    if not patients:
+        return obs.index
     return next((names for names in (obs.index, *patients) if count_known(names, ids)), obs.index)
 
 

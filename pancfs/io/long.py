@@ -16,6 +16,7 @@ from pancfs.io.clinical_names import is_clinical
 from pancfs.io.sources import MEASURES, Source
 from pancfs.io.text import Layout, open_text
 
+MOST_LONG_COLUMNS = 100
 _ID = r"(?:_?(?:id|name|symbol|barcode))?"
 _SAMPLES = (
     rf"(?:icgc_)?(?:sample|aliquot|barcode|run){_ID}",
@@ -50,7 +51,7 @@ class LongColumns:
 
 def long_columns(head: pd.DataFrame, known: Source | None, source: str) -> LongColumns | None:
     """The columns' roles, if these first rows are of a long table."""
-    if head.empty or head.shape[1] > 100 or head.columns.has_duplicates:
+    if head.empty or head.shape[1] > MOST_LONG_COLUMNS or head.columns.has_duplicates:
         return None
     samples, genes, either = (_named(head, patterns) for patterns in (_SAMPLES, _GENES, _EITHER))
     if not (samples or genes) or not (samples or either) or not (genes or either):
