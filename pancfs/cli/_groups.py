@@ -26,6 +26,9 @@ class MatrixReading:
     units: Annotated[Text, option("Reading", "counts, linear, log or zscore.")] = None
     samples_in: Annotated[Text, option("Reading", "rows or columns, if the IDs do not show it.")] = None
     sheet: Annotated[Text, option("Reading", "The workbook's sheet to read.")] = None
+    are_genes: Annotated[
+        Texts, option("Reading", "In a mixed table, a doubtful column that is a gene; or none.")
+    ] = None
     gene_map: Annotated[Path | None, option("Reading", "A table of IDs and their gene symbols.")] = None
 
     def keywords(self) -> Keywords:

@@ -38,6 +38,8 @@ class Cohort:
         The samples' positions in the AnnData.
     flow
         Every sample and gene left out so far, with the reason.
+    source_var
+        ``adata.var``, which may hold the genes' other names.
     """
 
     store: np.ndarray
@@ -50,6 +52,7 @@ class Cohort:
     normalization: Normalization
     flow: list[Step]
     design: Design
+    source_var: pd.DataFrame | None = None
 
     def __len__(self) -> int:
         return len(self.positions)
@@ -69,6 +72,13 @@ class Cohort:
         """Samples × genes, float32, log2 scale, with NaN for a missing value. A fold's are a new copy."""
         whole = np.array_equal(self.positions, np.arange(len(self.store)))
         return self.store if whole else self.store[self.positions]
+
+    @property
+    def var(self) -> pd.DataFrame:
+        """The genes' rows of ``adata.var``."""
+        return (
+            pd.DataFrame(index=self.genes) if self.source_var is None else self.source_var.reindex(self.genes)
+        )
 
     def blocks(self) -> Iterator[np.ndarray]:
         """``values``, a few samples at a time."""
@@ -148,6 +158,7 @@ def cohort_of(adata: AnnData, design: Design | None = None) -> Cohort:
         normalization=normalization,
         flow=[*Record.of(adata).steps, *steps],
         design=design,
+        source_var=adata.var,
     )
 
 

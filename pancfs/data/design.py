@@ -39,6 +39,7 @@ class DataOptions(TypedDict, total=False):
         the tumour; or ``"all"`` if every sample is one.
     patient
         The ``obs`` column of the patients' IDs. By default ``patient``, or a usual name for it.
+        ``"each"`` says that no two samples are of one patient.
     batch_key
         An ``obs`` column of cohorts or batches, each with its own scaling and baseline hazard.
         ``pp.combine`` sets it.
@@ -110,7 +111,7 @@ class Design:
     ) -> "Design":
         """What is ``given``, else what an earlier result's design (``base``) says, else what the data do."""
         record = Record.of(adata)
-        base = base or cls(tissue=record.tissue, batch_key=record.batch_key)
+        base = base or cls(tissue=record.tissue, patient=record.patient, batch_key=record.batch_key)
         batch_key = given.get("batch_key") or base.batch_key
         design = replace(
             base,

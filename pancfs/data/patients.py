@@ -9,9 +9,8 @@ from pancfs._utils.errors import InputError, some
 from pancfs.data.cells import AGGREGATE
 from pancfs.data.names import header_key
 from pancfs.data.outcomes import Survival
+from pancfs.data.samples import EACH_SAMPLE
 
-#: As ``patient``, it says that no two samples are of one patient.
-EACH_SAMPLE = "each"
 _SETTLE = f"If every sample is a different patient, pass patient={EACH_SAMPLE!r}."
 _ID_LIKE = re.compile(
     r"(^|_)(mrn|pid|ptid|subjid|usubjid|nhs|(patient|pt|subject|record|case)_?(id|no|nr|num|number|code))($|_)"

@@ -23,7 +23,11 @@ class Record:
     outcome
         The ``endpoint``, and the ``time`` and ``event`` columns and the ``unit`` that it was read from;
         its ``coding`` in words, ``notes`` on what was left out, and any ``event_value`` as a JSON list.
-    tissue, batch_key
+    source, id
+        The recognised kind of file, and the clinical column that joined the tables.
+    stated_units
+        The units, if the user said what they are.
+    tissue, patient, batch_key
         The options of those names, where they were settled for these data.
     normalization
         After ``pp.normalize``: the original ``units`` and, for counts, the ``library``.
@@ -32,7 +36,11 @@ class Record:
     """
 
     outcome: Mapping[str, str] = field(default_factory=dict)
+    source: str | None = None
+    id: str | None = None
+    stated_units: str | None = None
     tissue: str | None = None
+    patient: str | None = None
     batch_key: str | None = None
     flow: pd.DataFrame | None = None
     normalization: Mapping[str, str | pd.DataFrame] | None = None

@@ -8,6 +8,8 @@ import pandas as pd
 from pancfs.data.events import is_missing
 from pancfs.data.names import as_names, column, columns_named, plain
 
+#: As the option ``patient``, it says that no two samples are of one patient.
+EACH_SAMPLE = "each"
 PATIENT_COLUMNS = (
     *("patient", "patient_id", "patientid", "patient_identifier", "bcr_patient_barcode", "case_submitter_id"),
     *("cases_submitter_id", "submitter_id", "donor", "donor_id", "icgc_donor_id", "subject", "subject_id"),
@@ -47,6 +49,8 @@ def barcode_type(name: object) -> int:
 
 def patient_ids(obs: pd.DataFrame, patient: str | None = None) -> np.ndarray:
     """Each sample's patient: from the column ``patient`` or a usual one, a TCGA barcode, or its own name."""
+    if patient == EACH_SAMPLE:
+        return obs.index.to_numpy(str)
     ids = barcode_patients(obs.index)
     usual = ["patient"] if "patient" in obs else columns_named(obs, PATIENT_COLUMNS)
     if patient is None and not usual:

@@ -11,18 +11,21 @@ from anndata import AnnData
 from pancfs._utils.errors import InputError, some
 from pancfs._utils.files import PathLike
 from pancfs._utils.options import takes
-from pancfs._utils.progress import log
-from pancfs.data.design import request_in
+from pancfs._utils.progress import announce
+from pancfs.data.covariates import as_list
+from pancfs.data.design import Design, request_in
+from pancfs.data.eligibility import eligible_samples
 from pancfs.data.endpoints import check_unit
 from pancfs.data.flow import Step
 from pancfs.data.follow_up import Request
+from pancfs.data.leaks import outcome_features
 from pancfs.data.limits import check_samples
 from pancfs.data.names import as_names
 from pancfs.data.normalization import dense, log_base
-from pancfs.data.record import note, note_steps
-from pancfs.data.samples import are_barcodes, patient_ids
+from pancfs.data.record import Record, note, note_steps
+from pancfs.data.samples import EACH_SAMPLE, are_barcodes, patient_ids
 from pancfs.data.tissue import NORMAL, tissue_rank
-from pancfs.data.units import DESCRIPTIONS, UNITS, record_units
+from pancfs.data.units import UNITS, Units, record_units
 from pancfs.io.clinical import find_rows, merge_repeats, safe_names, typed
 from pancfs.io.expression import find_samples
 from pancfs.io.features import subset, tidy_genes, true_genes
@@ -32,6 +35,7 @@ from pancfs.io.mixed import split_clinical
 from pancfs.io.options import Axis, ReadOptions
 from pancfs.io.outcome import add_outcome
 from pancfs.io.single import refuse_measures
+from pancfs.io.summary import as_text, summary
 from pancfs.io.values import checked_units
 
 
@@ -45,7 +49,8 @@ def read(
 ) -> AnnData:
     """Read expression or methylation values, and join a clinical table to them by sample ID.
 
-    The options settle what the files leave ambiguous; an error says when one is needed.
+    It prints a summary of what it understood. The options settle what the files leave ambiguous; an error
+    says when one is needed.
 
     Parameters
     ----------
@@ -58,7 +63,6 @@ def read(
         It need not hold survival.
     genes
         Genes to expect, such as a signature's. Without a clinical table they show where the samples are.
-        Of the columns that could be genes or clinical data, only these are genes.
     {ReadOptions}
 
     Returns
@@ -90,17 +94,17 @@ def read(
         hint = None if genes is None else pd.Index(genes)
         samples_in = samples_in or find_samples(matrix, ids, hint, source)
         adata = _samples_in_rows(matrix.adata, samples_in, source)
-        adata, moved = split_clinical(adata, matrix, samples_in == "columns", hint, source)
-        request = Request(
-            origin, options.get("time"), options.get("event"), time_unit, options.get("endpoint")
-        )
+        certain = hint if options.get("are_genes") is None else pd.Index(as_list(options["are_genes"]))
+        adata, moved = split_clinical(adata, matrix, samples_in == "columns", certain, source)
+        time, event, event_value = options.get("time"), options.get("event"), options.get("event_value")
+        request = Request(origin, time, event, time_unit, options.get("endpoint"), event_value)
         if matrix.samples_in == "rows" and table is None:
             request = request_in(adata, request)
         obs, outcome, steps, key = _describe_samples(adata.obs, table, ids, request, options)
         steps += moved
         tissue_rank(obs, tissue)  # refuses a column or a label that is not there
         kept, dropped = true_genes(adata.var_names, np.isnan(np.fmax.reduce(adata.X, axis=0)))
-        kept &= ~_clinical_columns(adata, obs, kept, dropped)
+        kept &= ~_clinical_columns(adata, obs, bool(outcome), kept, dropped)
         if not kept.any():
             reasons = "; ".join(f"{step.dropped:,}: {step.reason}" for step in dropped)
             raise InputError(
@@ -115,11 +119,25 @@ def read(
         record_units(adata, adata.X, units)
     note_steps(adata, *steps, *dropped, *merged)
     note(adata, units=units, outcome=outcome or None, tissue=tissue)
-    note(adata, source=inputs.recognised, id=key, patient=options.get("patient"))
-    log.info("%s: %d samples × %d features, read as %s.", source, *adata.shape, DESCRIPTIONS[units])
-    for axis, reason, count, _ in (*steps, *dropped, *merged):
-        log.info("%s.", f"Left out {count:,} of the {axis}: {reason}" if count else reason)
+    patient = options.get("patient")
+    note(
+        adata,
+        source=inputs.recognised,
+        id=key,
+        patient=patient and (patient if patient == EACH_SAMPLE else "patient"),
+    )
+    announce(f"Read {source}:\n{as_text(_understood(adata, units))}")
     return adata
+
+
+def _understood(adata: AnnData, units: Units) -> dict[str, str]:
+    if not Record.of(adata).outcome:
+        return summary(adata, units, None, None)
+    try:
+        design = Design.resolve(adata)
+        return summary(adata, units, design, eligible_samples(adata, design))
+    except InputError as error:  # the data may still serve for class labels
+        return summary(adata, units, None, None) | {"For survival": str(error)}
 
 
 def _samples_in_rows(adata: AnnData, samples_in: Axis, source: str) -> AnnData:
@@ -176,8 +194,8 @@ def _describe_samples(
         if key in joined and (joined[key].astype(str) == obs.index).all() and key not in ("patient", patient):
             joined = joined.drop(columns=key)  # the same as the index
         obs = pd.concat([joined, typed(obs.drop(columns=joined.columns, errors="ignore"), source)], axis=1)
-    if patient is not None:
-        obs["patient"] = patient_ids(obs, named_column(obs, patient, "patient"))
+    if patient not in (None, EACH_SAMPLE):
+        obs["patient"] = patient_ids(obs, named_column(obs, str(patient), "patient"))
     elif "patient" not in obs or obs["patient"].isna().any():
         obs["patient"] = patient_ids(obs)
     if "tissue" not in obs and are_barcodes(obs.index).all():
@@ -185,7 +203,9 @@ def _describe_samples(
     return obs, outcome, steps, key
 
 
-def _clinical_columns(adata: AnnData, obs: pd.DataFrame, kept: np.ndarray, steps: list[Step]) -> np.ndarray:
+def _clinical_columns(
+    adata: AnnData, obs: pd.DataFrame, has_outcome: bool, kept: np.ndarray, steps: list[Step]
+) -> np.ndarray:
     """The "genes" that repeat a clinical column. Left in, a follow-up time would predict itself."""
     found = np.zeros(adata.n_vars, bool)
     rows = adata.obs_names.get_indexer(obs.index)
@@ -193,8 +213,12 @@ def _clinical_columns(adata: AnnData, obs: pd.DataFrame, kept: np.ndarray, steps
         gene, fact = pd.Series(adata.X[rows, position], obs.index), obs[adata.var_names[position]]
         if fact.dtype.kind in "fiu" and fact.nunique() > 1 and fact.count() > 4:
             found[position] = gene[fact.notna()].rank().equals(fact.dropna().astype(np.float32).rank())
+    if has_outcome:
+        timed = obs[["time", "event"]].notna().all(axis=1).to_numpy()
+        time, event = obs[["time", "event"]].to_numpy(float)[timed].T
+        found[outcome_features(adata.X, rows[timed], time, event)] = True
+    found &= kept
     if found.any():
-        steps.append(
-            Step("genes", "a clinical column, not a gene", int(found.sum()), int((kept & ~found).sum()))
-        )
+        reason = f"a clinical column, not a gene: {some(adata.var_names[found])}"
+        steps.append(Step("genes", reason, int(found.sum()), int((kept & ~found).sum())))
     return found

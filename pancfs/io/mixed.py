@@ -42,8 +42,9 @@ def split_clinical(
         if genes is None:
             raise InputError(
                 f"{source} mixes clinical columns ({some([*names[clinical], *adata.obs.columns], 3)}) and "
-                f"genes, and these could be either: {some(names[doubtful], 20)}. Pass genes= with those of "
-                "them that are genes, or genes=[] if none is; or give genes and clinical data in two tables."
+                f"genes, and these could be either: {some(names[doubtful], 20)}. Name those that are "
+                "genes with are_genes= (--are-genes), which may be 'none'; or give genes and clinical data "
+                "in two tables."
             )
         clinical |= doubtful & ~gene_keys(names).isin(gene_keys(genes))
     refuse_text(words[~clinical[gene.to_numpy(int)]], source)

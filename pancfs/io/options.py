@@ -1,5 +1,6 @@
 """The options of reading, which ``pf.read`` and the whole studies share."""
 
+from collections.abc import Sequence
 from typing import Literal, TypedDict
 
 import pandas as pd
@@ -17,7 +18,8 @@ class ReadOptions(TypedDict, total=False):
     id
         The clinical column of the IDs that name the samples or patients in the expression table.
     time
-        The column of the follow-up time. By default, that of overall survival.
+        The column of the follow-up time. By default, that of overall survival. Or the columns of dates, as in
+        ``"diagnosis,last_contact"``.
     event
         The column of the event. By default, the one that goes with the time.
     event_value
@@ -30,19 +32,21 @@ class ReadOptions(TypedDict, total=False):
         The column that tells tumours from other samples; ``"column=label"`` to say which label is the tumour;
         or ``"all"`` if every sample is one.
     patient
-        The clinical column that says which samples are one patient.
+        The clinical column that says which samples are one patient, or ``"each"`` if no two are.
     units
         "counts", "linear", "log", "zscore" or "beta". By default the values decide.
     samples_in
         "rows" or "columns", if the IDs do not show it.
     sheet
         The workbook's sheet to read.
+    are_genes
+        In a table that mixes genes and clinical data: which of the doubtful columns are genes, or "none".
     gene_map
         A table or file of IDs and their gene symbols, such as a GEO platform table.
     """
 
     id: str | None
-    time: str | None
+    time: str | Sequence[str] | None
     event: str | None
     event_value: EventValue | None
     time_unit: str | None
@@ -52,4 +56,5 @@ class ReadOptions(TypedDict, total=False):
     units: Units | None
     samples_in: Axis | None
     sheet: str | None
+    are_genes: str | Sequence[str] | None
     gene_map: PathLike | pd.DataFrame | None

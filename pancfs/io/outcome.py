@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from pancfs._utils.errors import some
-from pancfs._utils.progress import log
 from pancfs.data.endpoints import Endpoint
 from pancfs.data.events import labels_of
 from pancfs.data.follow_up import Request, find_endpoint
@@ -27,7 +26,6 @@ def add_outcome(table: pd.DataFrame, request: Request) -> tuple[pd.DataFrame, di
     time, event = " or ".join([endpoint.time, *endpoint.last_seen]), endpoint.event or endpoint.time
     if endpoint.start:
         time = f"{endpoint.start} to {time}"
-    log.info("Follow-up for %s: %s (%s), with the events in %s.", endpoint.name, time, endpoint.unit, event)
     origin = {"time": time, "event": event, "unit": endpoint.unit, "endpoint": endpoint.name}
     origin["coding"] = _coding(table, endpoint, status)
     if endpoint.event_value:

@@ -10,7 +10,7 @@ from pancfs.data.design import Design
 from pancfs.data.eligibility import Samples
 from pancfs.data.endpoints import DAYS, UNNAMED
 from pancfs.data.flow import Step
-from pancfs.data.genes import id_kind
+from pancfs.data.gene_ids import id_kind
 from pancfs.data.outcomes import Survival
 from pancfs.data.record import Record
 from pancfs.data.units import DESCRIPTIONS, Units

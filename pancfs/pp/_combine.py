@@ -83,7 +83,7 @@ def combine(
     pooled = AnnData(values, obs=obs, var=first.var.loc[genes[shared]])
     named = dict.fromkeys(name for name in endpoints.values() if name != UNNAMED)
     outcome = {"time": "time", "event": "event", "unit": "days", "endpoint": " or ".join(named) or UNNAMED}
-    note(pooled, batch_key=key_added, tissue=EVERY_SAMPLE, outcome=outcome)
+    note(pooled, batch_key=key_added, tissue=EVERY_SAMPLE, patient="patient", outcome=outcome)
     for adata in cohorts.values():  # one simulated cohort makes the result simulated
         note(pooled, simulated=Record.of(adata).simulated)
     record_units(pooled, values, "log")

@@ -45,6 +45,8 @@ def encode(parts: dict[str, Any]) -> str:
             else {gene: float(f"{share:.3g}") for gene, share in library.items()},
         },
     }
+    if (names := parts["other_names"]) is not None:
+        fields["other_names"] = names.reset_index(names="genes").to_dict("list")
     lines = (f'  "{name}": {to_json(value)}' for name, value in fields.items())
     return "{\n" + ",\n".join(lines) + "\n}\n"
 
@@ -80,7 +82,13 @@ def _parts(fields: dict[str, Any]) -> dict[str, Any]:
     if steps["units"] not in UNITS:
         raise ValueError(f"its units are {steps['units']!r}")
     library = None if steps["library"] is None else pd.Series(steps["library"], dtype=float)
+    names = (
+        pd.DataFrame(fields["other_names"], dtype=object).set_index("genes")
+        if "other_names" in fields
+        else None
+    )
     return {
+        "other_names": names,
         "model": RiskModel(genes, coefficients, mean, sd, cutoff, centre, spread),
         "calibration": Calibration(slope, days, cumulative, longest),
         "normalization": Normalization(steps["units"], library, steps["pooled"]),

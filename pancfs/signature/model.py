@@ -47,6 +47,7 @@ class Signature:
     events: int
     versions: dict[str, str]
     endpoint: str
+    other_names: pd.DataFrame | None = None
 
     @property
     def genes(self) -> list[str]:
@@ -99,6 +100,9 @@ class Signature:
         adata = new_data.as_anndata(data, self.model.genes)
         if rescale not in (None, "cohort"):
             raise InputError(f'rescale must be "cohort" or left out, not {rescale!r}.')
+        needed, counted = self.model.genes, self.normalization.library
+        wanted = needed.union(self.anchors.index).union([] if counted is None else counted.index)
+        adata = new_data.in_spelling_of(adata, needed, wanted, self.other_names, layer)
         if rescale:
             values = new_data.rescaled(adata, self.model, layer)
         else:

@@ -9,10 +9,10 @@ from anndata import AnnData
 
 from pancfs._utils.errors import InputError, some, warn
 from pancfs.data.cohort import Cohort
-from pancfs.data.gene_ids import differing_kinds
+from pancfs.data.gene_ids import differing_kinds, known_names
 from pancfs.data.genes import match_genes
 from pancfs.data.normalization import Normalization, dense, library_sizes, log_cpm, log_values
-from pancfs.data.record import KEY
+from pancfs.data.record import Record
 from pancfs.data.scaling import FEWEST_TO_RESCALE, observed_moments
 from pancfs.data.tissue import are_tumours
 from pancfs.data.units import DESCRIPTIONS, units_of
@@ -36,6 +36,17 @@ def anchors_of(cohort: Cohort) -> pd.DataFrame:
     mean, sd = observed_moments(cohort.columns(columns))
     table = pd.DataFrame({"mean": mean, "sd": sd}, cohort.genes[columns])
     return table[table["sd"] > 0].nlargest(N_ANCHORS, "mean")
+
+
+def other_names_of(cohort: Cohort, genes: pd.Index) -> pd.DataFrame | None:
+    """What the training file's own columns call ``genes`` and the genes of the library, if anything."""
+    if cohort.source_var is None or cohort.source_var.columns.empty:
+        return None
+    names = known_names(cohort.source_var)
+    if names.equals(known_names(cohort.source_var[[]])):
+        return None
+    library = cohort.normalization.library
+    return names.loc[genes if library is None else library.index]
 
 
 def as_anndata(data: NewData, genes: pd.Index) -> AnnData:
@@ -83,7 +94,6 @@ def gene_columns(values: np.ndarray, names: pd.Index, samples: pd.Index, genes: 
 
 def rescaled(adata: AnnData, model: RiskModel, layer: str | None) -> np.ndarray:
     """The model's genes, scaled by this cohort's own tumours."""
-    adata = _in_spelling_of(adata, model.genes, model.genes, layer)
     values = gene_columns(log_values(adata, layer)[0], adata.var_names, adata.obs_names, model.genes)
     tumours = are_tumours(adata)
     if tumours.sum() < FEWEST_TO_RESCALE:
@@ -107,8 +117,6 @@ def frozen(
     """The model's genes under the training normalisation, which needs one sample alone."""
     if trained.pooled:
         raise InputError(f"The signature was fitted on several cohorts, so it has no fixed scale. {_RESCALE}")
-    counted = [] if trained.library is None else trained.library.index
-    adata = _in_spelling_of(adata, model.genes, model.genes.union(anchors.index).union(counted), layer)
     values, found = log_values(adata, layer)
     if found.units in ("counts", "linear") and found.units != trained.units:
         raise InputError(
@@ -125,7 +133,7 @@ def frozen(
     compared = np.hstack([chosen, values[:, columns[columns >= 0]]])
     mean, sd = np.r_[model.mean, known["mean"]], np.r_[model.sd, known["sd"]]
     z = (compared - mean) / sd
-    stated = "stated_units" in adata.uns.get(KEY, {}) or "log1p" in adata.uns
+    stated = Record.of(adata).stated_units or "log1p" in adata.uns
     if trained.units == "linear" and found.units in ("log", "beta") and not stated:
         _refuse_small_linear_values(compared, mean, sd)
     shifts = np.abs(observed_moments(z)[0])
@@ -138,11 +146,15 @@ def frozen(
     return chosen
 
 
-def _in_spelling_of(adata: AnnData, needed: pd.Index, wanted: pd.Index, layer: str | None) -> AnnData:
+def in_spelling_of(
+    adata: AnnData, needed: pd.Index, wanted: pd.Index, other_names: pd.DataFrame | None, layer: str | None
+) -> AnnData:
     """The data under the ``wanted`` names. Other names are looked up only if a ``needed`` gene is missing."""
     if (match_genes(needed, adata.var_names) >= 0).all():
         return adata
-    return respelled(adata, wanted, layer, needed=needed)
+    return respelled(
+        adata, wanted if other_names is None else other_names.reindex(wanted), layer, needed=needed
+    )
 
 
 def _refuse_small_linear_values(values: np.ndarray, mean: np.ndarray, sd: np.ndarray) -> None:

@@ -26,7 +26,7 @@ from pancfs.signature import builders
 from pancfs.signature.linear import Calibration, RiskModel
 from pancfs.signature.methods import DEFAULT_METHOD, method_named
 from pancfs.signature.model import Signature
-from pancfs.signature.new_data import anchors_of
+from pancfs.signature.new_data import anchors_of, other_names_of
 from pancfs.survival.concordance import harrell_c
 from pancfs.survival.cox import baseline_hazard, fit_cox
 
@@ -162,11 +162,13 @@ class Recipe(BaseEstimator):
         return table.assign(rank=np.arange(1, len(table) + 1)).rename_axis("gene")
 
     def _signature(self, cohort: Cohort) -> Signature:
+        anchors = anchors_of(cohort)
         return Signature(
             model=self.model_,
             calibration=self.calibration_,
             normalization=cohort.normalization,
-            anchors=anchors_of(cohort),
+            anchors=anchors,
+            other_names=other_names_of(cohort, self.model_.genes.union(anchors.index)),
             method=self.method,
             settings={**self.selector_.get_params(), "n_genes": self.n_genes},
             seed=self.seed,

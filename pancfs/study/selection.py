@@ -16,8 +16,8 @@ from pancfs._utils.progress import log
 from pancfs._utils.seeds import Rng, resolve_seed
 from pancfs.data.cohort import cohort_of
 from pancfs.data.design import Design
-from pancfs.data.genes import match_genes
 from pancfs.io.options import ReadOptions
+from pancfs.omics.gene_matching import find_genes
 from pancfs.results.kinds import Labels
 from pancfs.signature.methods import DEFAULT_METHOD
 from pancfs.signature.recipe import DEFAULT_SIZE, Recipe
@@ -120,10 +120,12 @@ def select(
             tl.table_one(adata, groupby=groupby)
     ranked = get.ranking(adata).index
     for name, other in others.items():
-        measured = ranked[match_genes(ranked, other.var_names) >= 0]
+        measured = ranked[find_genes(adata.var.reindex(ranked), other.var) >= 0]
         if not len(measured):
             raise InputError(f"{name} measures none of the {len(ranked):,} ranked genes.")
-        tl.km_scan(other, measured[:n_genes], rng=seed)
+        tl.km_scan(
+            other, other.var_names[find_genes(adata.var.reindex(measured[:n_genes]), other.var)], rng=seed
+        )
     scans = {name: get.km_scan(other) for name, other in others.items()}
     tables = {"km_scan": pd.concat(scans, names=["cohort", "gene"])} if scans else {}
     write_folder(out, adata, tables, overwrite=overwrite, external=others)

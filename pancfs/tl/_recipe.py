@@ -15,6 +15,7 @@ from pancfs.data.design import DataOptions, Design
 from pancfs.data.flow import flow_table
 from pancfs.data.genes import match_genes
 from pancfs.data.outcomes import Classes
+from pancfs.omics.gene_matching import spelled_as
 from pancfs.results.fingerprint import Fingerprint
 from pancfs.results.kinds import Ranking
 from pancfs.results.origin import with_origin
@@ -32,6 +33,8 @@ def split_options(adata: AnnData, keywords: Mapping[str, object]) -> tuple[DataO
     settings = {name: value for name, value in keywords.items() if name not in options}
     if "gene_order" in settings:
         settings["gene_order"] = order_from_var(adata.var, cast(GeneOrder, settings["gene_order"]))
+    if isinstance(listed := settings.get("genes"), list | tuple | pd.Index | pd.Series | np.ndarray):
+        settings["genes"] = spelled_as(pd.Index(listed), adata.var).tolist()
     return cast(DataOptions, options), settings
 
 

@@ -85,7 +85,9 @@ def _candidates(obs: pd.DataFrame) -> dict[str, pd.Series]:
     """The level of each sample that has one, by column. Columns that group samples alike count once."""
     columns = {str(name): values.dropna() for name, values in obs.items() if names_a_batch(name)}
     patients = pd.Series(patient_ids(obs), obs.index, dtype=object).str.split(":").str[-1]
-    columns[BARCODE_SITE] = patients[are_barcodes(pd.Index(patients))].str[5:7]
+    columns[BARCODE_SITE] = patients[patients.str.startswith("TCGA-") & are_barcodes(pd.Index(patients))].str[
+        5:7
+    ]
     distinct: dict[bytes, tuple[str, pd.Series]] = {}
     for name, values in columns.items():
         if pd.api.types.is_float_dtype(values) and (values % 1 != 0).any():

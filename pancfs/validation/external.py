@@ -37,14 +37,14 @@ def keep_measurable(cohort: Cohort, assays: Assay | Sequence[Assay] | Mapping[st
     keep = np.ones(len(cohort.genes), bool)
     for other in others:
         if isinstance(other, AnnData):
-            other = respelled(other, cohort.genes)
+            other = respelled(other, cohort.var)
             x = dense(other)[are_tumours(other)]
             varies = np.fmax.reduce(x, axis=0, initial=-np.inf) > np.fmin.reduce(x, axis=0, initial=np.inf)
             names = other.var_names[varies & (np.isnan(x).sum(axis=0) <= MOST_MISSING * len(x))]
             found = match_genes(cohort.genes, names) >= 0
         else:
             names = pd.Index(list(other))
-            found = find_genes(cohort.genes, names) >= 0
+            found = find_genes(cohort.var, names) >= 0
         _refuse_other_ids(cohort.genes, names, found)
         keep &= found
     if not keep.all():
@@ -72,7 +72,7 @@ def external_cohorts(
             raise InputError(f"An external cohort can't be named {name!r}.")
         try:
             design = training.design.in_other(other)
-            cohort = cohort_of(respelled(other, training.genes, design.layer), design)
+            cohort = cohort_of(respelled(other, training.var, design.layer), design)
             _refuse_other_ids(training.genes, cohort.genes, match_genes(training.genes, cohort.genes) >= 0)
         except InputError as error:
             raise InputError(f"The external cohort {name}: {error}") from error

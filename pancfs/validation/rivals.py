@@ -40,7 +40,7 @@ def rivals_of(
     published = {name: PUBLISHED[name] for name in names if name in PUBLISHED}
     for name, listed in {**published, **gene_lists}.items():
         genes = pd.Index([listed] if isinstance(listed, str) else list(listed)).unique()
-        genes = spelled_as(genes, cohort.genes)
+        genes = spelled_as(genes, cohort.var)
         absent = match_genes(genes, cohort.genes) < 0
         if absent.all():
             skipped[name] = f"none of its {len(genes)} genes is among those analysed"

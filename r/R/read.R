@@ -25,6 +25,8 @@
 #' @param patient The clinical column that says which samples are one patient.
 #' @param sheet The workbook's sheet to read.
 #' @param gene_map A data frame or file of IDs and their gene symbols, such as a GEO platform table.
+#' @param are_genes In a table that mixes genes and clinical data: the doubtful columns that are genes,
+#'   or "none".
 #' @param units `"counts"`, `"linear"`, `"log"`, `"zscore"` or `"beta"`. By default the values decide.
 #' @param assay Which assay of a `SummarizedExperiment`. By default `"counts"`, or else the first.
 #' @param samples_in `"rows"` or `"columns"`, if the IDs do not show it.
@@ -37,7 +39,8 @@
 #' @export
 pf_read <- function(x, time = NULL, event = NULL, clinical = NULL, time_unit = NULL, units = NULL,
                     assay = NULL, samples_in = NULL, endpoint = NULL, tissue = NULL, id = NULL,
-                    event_value = NULL, patient = NULL, sheet = NULL, gene_map = NULL) {
+                    event_value = NULL, patient = NULL, sheet = NULL, gene_map = NULL,
+                    are_genes = NULL) {
   data <- unpack(x, assay)
   if (identical(samples_in, "rows") && is.null(data$samples)) {
     data$ids <- rownames(x)
@@ -45,6 +48,7 @@ pf_read <- function(x, time = NULL, event = NULL, clinical = NULL, time_unit = N
   options <- list(
     time_unit = time_unit, units = units %||% data$units, samples_in = samples_in, endpoint = endpoint,
     tissue = tissue, id = id, event_value = event_value, patient = patient, sheet = sheet,
+    are_genes = are_genes,
     gene_map = if (is.character(gene_map)) path.expand(gene_map) else gene_map
   )
   read_parts(c(data, follow_up(data, time, event, clinical, options)))

@@ -20,7 +20,8 @@ pf_read(
   event_value = NULL,
   patient = NULL,
   sheet = NULL,
-  gene_map = NULL
+  gene_map = NULL,
+  are_genes = NULL
 )
 
 pf_check(x, ...)
@@ -61,6 +62,9 @@ tumour; or \code{"all"} if every sample is one.}
 \item{sheet}{The workbook's sheet to read.}
 
 \item{gene_map}{A data frame or file of IDs and their gene symbols, such as a GEO platform table.}
+
+\item{are_genes}{In a table that mixes genes and clinical data: the doubtful columns that are genes,
+or "none".}
 
 \item{...}{For \code{pf_check()}, the arguments of \code{pf_read()}.}
 }

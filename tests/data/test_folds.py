@@ -13,7 +13,7 @@ from pancfs.data.folds import given_folds, random_folds, require_events
 
 
 def table(**columns):
-    obs = pd.DataFrame(columns).rename(index=str, columns={"time": "days"})
+    obs = pd.DataFrame(columns).rename(index=str, columns={"time": "months"})
     return AnnData(np.random.default_rng(0).normal(8, 1, (len(obs), 3)), obs=obs)
 
 

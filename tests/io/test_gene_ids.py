@@ -121,3 +121,12 @@ def test_rows_called_na_and_dates():
     assert pf.read(table.set_axis(["NA", "A", "B"])).n_vars == 3
     with pytest.warns(pf.PancfsWarning, match="into dates: 3/1/2020"):
         assert pf.read(table.set_axis(["3/1/2020", "3/1/2020", "B"])).n_vars == 3
+
+
+def test_the_training_files_own_names_go_with_the_signature(no_r):
+    training, new = cohort(IDS, gene_name=SYMBOLS), cohort(SYMBOLS, 1)
+    signature = pf.Signature.from_json(signature_of(training).to_json())
+    pd.testing.assert_series_equal(signature.predict(new), signature.predict(cohort(IDS, 1)))
+    pf.tl.validate(training, method="univariate", baselines=[], external={"new": new})
+    pf.tl.signature(training, method="gene_list", genes=["GENE0", "GENE7"])
+    assert sorted(pf.get.signature(training).genes) == [IDS[0], IDS[7]]
