@@ -195,6 +195,7 @@ CASES = [
 #: These take no cohort, so they are timed once.
 UNSIZED = [
     Case("demo", "pf.demo('demo', overwrite=True)", shell="demo -o demo --force", data=""),
+    Case("check", "pf.check(x)", "pf_check(x)"),
     Case("doctor", "pf.doctor()", "pf_doctor()", "doctor", data=""),
     Case("workers: start 2", "with pf.workers(2): pf.tl.select(x, method='univariate', n_permutations=2)"),
 ]

@@ -5,7 +5,7 @@ import pandas as pd
 
 from pancfs._utils.blocks import row_blocks
 
-_FEWEST_PATIENTS = 12
+_FEWEST_PATIENTS = 15
 _SUSPECT = 0.5  # a correlation that few real genes reach; such features are looked at one by one
 _SAME_ORDER = 0.98
 #: A later release, or another endpoint, still has the same time for this share of the patients.
@@ -53,4 +53,4 @@ def _is_time(feature: np.ndarray, time: np.ndarray) -> bool:
         np.isclose(feature * days, time, rtol=0.002, atol=0.06 * days).sum()
         for days in (1, 7, 30.4375, 365.25)
     )
-    return bool(same >= max(_SAME_TIMES * len(time), _FEWEST_PATIENTS))
+    return bool(same >= max(_SAME_TIMES * len(time), 10))

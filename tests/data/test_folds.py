@@ -50,7 +50,7 @@ def test_a_splitter_sees_the_users_order_and_may_not_split_a_patient():
 def test_given_positions_count_rows_that_are_left_out_and_repeats_are_recognised():
     cohort = cohort_of(table(time=np.arange(30.0), event=1))
     folds = given_folds(cohort, PredefinedSplit(np.arange(30) // 10), 30)
-    assert sorted(cohort.outcome.time[folds[0].test]) == list(range(1, 10))
+    assert sorted(cohort.rows[folds[0].test]) == list(range(1, 10))
     repeated = given_folds(cohort, RepeatedStratifiedKFold(n_splits=3, n_repeats=2, random_state=0), 30)
     assert [fold.repeat for fold in repeated] == [0, 0, 0, 1, 1, 1]
 

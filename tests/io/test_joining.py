@@ -3,6 +3,7 @@ import unicodedata
 import pytest
 
 import pancfs as pf
+from pancfs.data.design import Design
 
 
 @pytest.mark.parametrize("key", ["patient_id", "Study no"])
@@ -20,7 +21,7 @@ def test_a_row_counter_beside_the_key(values, patients, key):
 def test_patient_option(values, patients):
     adata = pf.read(values, patients.assign(who=[*range(11), 0]).iloc[:11], patient="who")
     assert adata.obs["patient"].tolist() == list(map(str, range(11)))
-    assert adata.uns["pancfs"]["patient"] == "who"
+    assert Design.resolve(adata).patient == "patient"
     with pytest.raises(pf.InputError, match="no column 'whom'"):
         pf.read(values, patients, patient="whom")
 

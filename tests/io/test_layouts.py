@@ -37,8 +37,8 @@ def test_doubtful_columns_are_settled_by_genes(wide, values, patients):
     wide.insert(3, "NPI", np.arange(12) / 2)
     with pytest.raises(pf.InputError, match=r"mixes clinical .*cluster, NPI.*genes="):
         pf.read(wide)
-    assert_holds(pf.read(wide, genes=[]), values, patients)
-    assert "NPI" in pf.read(wide, genes=["NPI"]).var_names
+    assert_holds(pf.read(wide, are_genes="none"), values, patients)
+    assert "NPI" in pf.read(wide, are_genes="NPI").var_names
 
 
 def test_genes_with_clinical_names_stay(values):

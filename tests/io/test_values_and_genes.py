@@ -7,6 +7,7 @@ import pancfs as pf
 from pancfs.data.cohort import cohort_of
 from pancfs.data.filtering import usable_genes
 from pancfs.data.record import Record
+from pancfs.data.units import DESCRIPTIONS
 
 
 def dropped(adata):
@@ -34,7 +35,7 @@ def test_units_are_found_and_logged(counts, units, convert, caplog):
     with caplog.at_level("INFO", "pancfs"):
         adata = pf.read(convert(counts))
     assert adata.uns["pancfs"]["units"] == units
-    assert "read as" in caplog.text
+    assert DESCRIPTIONS[units] in caplog.text
     pf.pp.normalize(adata)
     assert np.allclose(adata.X, convert(counts).T, atol=1e-5) == (units not in ("counts", "linear"))
 
