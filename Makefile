@@ -35,7 +35,7 @@ docs: .venv/installed-test
 
 benchmarks: .venv/installed-test
 	$(INSTALL) --editable ".[r,benchmarks]"
-	$(BIN)/python benchmarks/panel.py all ablation
+	$(BIN)/python benchmarks/panel.py
 	$(BIN)/python benchmarks/planted.py
 
 constraints: $(BIN)/uv

@@ -1,140 +1,104 @@
-"""Harrell's C on the accuracy panel, beside the peers.
+"""Harrell's C on the wide panel, beside the peers, with paired standard errors.
 
-python benchmarks/panel.py                  # everything; over an hour on two cores
-python benchmarks/panel.py gated lasso      # some columns
-python benchmarks/panel.py ablation         # what the gate and the hidden layer each add
+python benchmarks/panel.py                      # the default and its peers; half an hour on one core
+python benchmarks/panel.py gated prior          # some columns
+python benchmarks/panel.py gated --first        # the first panel
+python benchmarks/panel.py gated prior --train 50
 """
 
 import argparse
-import itertools
+import logging
 import warnings
 from importlib.metadata import version
 
 import numpy as np
 import pandas as pd
-from panel_data import CV, PANCREATIC, TASKS, load, validate
+from panel_data import CV, FIRST, WIDE, load, outside_evidence
 
 import pancfs as pf
-from pancfs import r
+from pancfs.data.cohort import cohort_of
 from pancfs.data.scaling import moments
+from pancfs.io.prior import read_prior
 from pancfs.survival.concordance import harrell_c
+from pancfs.validation.outside import evidence_for
 
-RECIPES = {
-    "gated": {"calibration": True},
-    "lasso": {"method": "lasso"},
-    "univariate": {"method": "univariate"},
-    "wavelet_cnn": {"method": "wavelet_cnn"},
-    "selection_layer": {"method": "selection_layer", "trials": 4},
-    "gated auto": {"n_genes": "auto", "calibration": False},
-    "no gate": {"gate_step": 0, "calibration": False},
-    "no hidden": {"hidden": 0, "calibration": False},
-    "neither": {"gate_step": 0, "hidden": 0, "calibration": False},
-}
-GROUPS = {
-    "all": [
-        "gated",
-        "teacher",
-        "lasso",
-        "univariate",
-        "ridge",
-        "forest",
-        "boosting",
-        "wavelet_cnn",
-        "selection_layer",
-    ],
-    "ablation": ["no gate", "no hidden", "neither"],
-}
+COLUMNS = ("gated", "prior", "random_prior", "lasso", "ridge", "forest")
 
 
-def all_gene_scores(name, x, outcome, new, seed):
-    """The risk of ``new`` by a model on all genes. Both matrices are standardised."""
+def splits(task, seed, train_size):
+    """Each training cohort, with its test patients' values on the training scale and their outcome."""
+    first, _, second = task.partition(">")
+    if second:
+        genes = load(first).var_names.intersection(load(second).var_names)
+        train, test = (cohort_of(load(name)[:, genes]) for name in (first, second))
+        (mean, sd), (own_mean, own_sd) = moments(train.values), moments(test.values)
+        yield train, (test.values - own_mean) / own_sd * sd + mean, test.survival
+        return
+    adata = load(first)
+    whole = cohort_of(adata)
+    for number, (rows, _) in enumerate(CV.split(adata.X, adata.obs["event"])):
+        if train_size:
+            rows = np.random.default_rng([seed, number]).permutation(rows)[:train_size]
+        known = np.isin(whole.rows, rows)
+        test = whole[np.flatnonzero(~known)]
+        twins = np.isin(whole.patients, test.patients)
+        yield whole[np.flatnonzero(known & ~twins)], test.values, test.survival
+
+
+def all_genes(name, train, new, seed):
     from sksurv import ensemble, linear_model, util
 
-    y = util.Surv.from_arrays(outcome.event, outcome.time)
+    mean, sd = moments(train.values)
+    x, new = (train.values - mean) / sd, (new - mean) / sd
+    y = util.Surv.from_arrays(train.survival.event, train.survival.time)
     if name == "ridge":  # the same fit as on the genes, in the space that the patients span
         basis = np.linalg.svd(x, full_matrices=False)[2].T
         return linear_model.CoxPHSurvivalAnalysis(alpha=x.shape[1]).fit(x @ basis, y).predict(new @ basis)
-    if name == "forest":
-        model = ensemble.RandomSurvivalForest(low_memory=True, random_state=seed)
-    else:
-        model = ensemble.GradientBoostingSurvivalAnalysis(max_features="sqrt", random_state=seed)
-    return model.fit(x, y).predict(new)
+    return ensemble.RandomSurvivalForest(low_memory=True, random_state=seed).fit(x, y).predict(new)
 
 
-def all_genes(name, task, seed):
-    train, _, test = task.partition(">")
-    if test:
-        genes = load(train).var_names.intersection(load(test).var_names)
-        pairs = [(load(train)[:, genes], load(test)[:, genes])]
-    else:
-        adata = load(train)
-        pairs = [(adata[a], adata[b]) for a, b in CV.split(adata.X, adata.obs["event"])]
-    results = []
-    for known, new in pairs:
-        mean, sd = moments(np.asarray(known.X))
-        own_mean, own_sd = moments(np.asarray(new.X)) if test else (mean, sd)
-        z = (np.asarray(new.X) - own_mean) / own_sd
-        outcome, truth = (pf.Survival.of(it.obs["time"], it.obs["event"]) for it in (known, new))
-        if name == "teacher":
-            risk = (
-                pf.selectors.GatedSelector(seed=seed).fit(np.asarray(known.X), outcome).predict(z * sd + mean)
+def mean_c(name, task, seed, train_size):
+    results, prior = [], None
+    for train, new, outcome in splits(task, seed, train_size):
+        if name == "prior" and prior is None:
+            prior = evidence_for(train, read_prior(outside_evidence(task)))
+        if name == "random_prior":
+            prior = pd.DataFrame(
+                {"random": np.random.default_rng(seed).normal(size=len(train.genes))}, train.genes
             )
+        if name in ("ridge", "forest"):
+            risk = all_genes(name, train, new, seed)
         else:
-            risk = all_gene_scores(name, (np.asarray(known.X) - mean) / sd, outcome, z, seed)
-        results.append(harrell_c(risk, truth).value)
+            method = "gated" if prior is not None else name
+            model = pf.Recipe(method, seed=seed, prior=prior, calibrate=False).fit(train).model_
+            risk = model.risk(new[:, train.genes.get_indexer(model.genes)])
+        results.append(harrell_c(risk, outcome).value)
     return np.mean(results)
-
-
-def column(name, seeds, tasks):
-    """The mean C of each task over the seeds. For a recipe, also prints what else its runs show."""
-    if name not in RECIPES:
-        return {task: np.mean([all_genes(name, task, seed) for seed in seeds]) for task in tasks}
-    runs = {}
-    for task in tasks:
-        try:
-            runs[task] = [validate(task, seed, **RECIPES[name]) for seed in seeds]
-        except pf.InputError as error:
-            print(f"{name} can't run on {task}: {error}")
-    by_seed = np.mean([[figures["c_index"] for figures, _ in each] for each in runs.values()], axis=0)
-    sizes = [len(genes) for each in runs.values() for _, genes in each]
-    print(
-        f"{name}: panel mean by seed {by_seed.round(4)}; median genes {np.median(sizes):g}, most {max(sizes)}"
-    )
-    if len(seeds) > 1:
-        shared = [
-            np.median([len(a[1] & b[1]) for a, b in itertools.combinations(it, 2)]) for it in runs.values()
-        ]
-        print(f"  genes shared by two seeds: median {np.median(shared):g}; by task {np.array(shared)}")
-    if RECIPES[name].get("calibration"):
-        slopes = np.array(
-            [pd.Series([it["calibration_slope"] for it, _ in each]).mean() for each in runs.values()]
-        )
-        print(f"  held-out calibration slope: median {np.nanmedian(slopes):.2f}; by task {slopes.round(2)}")
-    return {task: np.mean([figures["c_index"] for figures, _ in each]) for task, each in runs.items()}
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("columns", nargs="*", default=["all"])
-    parser.add_argument(
-        "--seeds", type=int, default=5, help="for gated and its ablations; the rest take seed 0"
-    )
-    parser.add_argument("--tasks", nargs="+", default=TASKS, choices=TASKS)
-    arguments = parser.parse_args()
+    parser.add_argument("columns", nargs="*", default=COLUMNS)
+    parser.add_argument("--first", action="store_true", help="the first panel, which shaped the method")
+    parser.add_argument("--train", type=int, help="train on this many patients, in the single cohorts")
+    parser.add_argument("--seeds", type=int, default=1, help="the default itself has nothing random")
+    options = parser.parse_args()
     warnings.simplefilter("ignore")
-    print(f"scikit-survival {version('scikit-survival')}, glmnet {r.versions()['glmnet']}")
-    table = pd.DataFrame(index=list(TASKS))
-    for name in (name for asked in arguments.columns for name in GROUPS.get(asked, [asked])):
-        ours = name in ("gated", "teacher", *GROUPS["ablation"])
-        table[name] = pd.Series(column(name, range(arguments.seeds if ours else 1), arguments.tasks))
+    logging.getLogger("pancfs").setLevel(logging.ERROR)
+    tasks = [task for task in (FIRST if options.first else WIDE) if not (options.train and ">" in task)]
+    print(f"scikit-survival {version('scikit-survival')}")
+    table = pd.DataFrame(index=tasks)
+    for name in options.columns:
+        table[name] = [
+            np.mean([mean_c(name, task, seed, options.train) for seed in range(options.seeds)])
+            for task in tasks
+        ]
+        gaps = table[name] - table.iloc[:, 0]
         print(
-            f"{name}: {table[name].mean():.4f}, pancreatic {table[name][list(PANCREATIC)].mean():.4f}",
+            f"{name}: {table[name].mean():.4f}; against {table.columns[0]} {gaps.mean():+.4f} ± "
+            f"{gaps.sem():.4f}",
             flush=True,
         )
-    means = {
-        "Mean": table.mean(skipna=False),
-        "Pancreatic mean": table.loc[list(PANCREATIC)].mean(skipna=False),
-    }
-    print(pd.concat([table, pd.DataFrame(means).T]).round(3).to_string())
+    print(table.round(3).to_string())

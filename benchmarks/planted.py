@@ -89,25 +89,38 @@ def recovery(simulations):
     print(pd.DataFrame(rows).groupby("effect", sort=False).mean().round(1).to_string())
 
 
+def few_genes(seed):
+    """12 genes, correlated at 0.3 with a log hazard ratio of 0.14 each, among 40 modules with no effect."""
+    random = np.random.default_rng(seed)
+    x = np.sqrt(0.5) * (
+        np.repeat(random.normal(size=(1178, 40)), 500, axis=1) + random.normal(size=(1178, 20_000))
+    )
+    x[:, :12] = np.sqrt(0.3) * random.normal(size=(1178, 1)) + np.sqrt(0.7) * random.normal(size=(1178, 12))
+    return with_survival(x, 0.14 * x[:, :12].sum(axis=1), random)
+
+
 def few_among_many(simulations):
-    """178 patients with 20 prognostic genes among 3,000 or 20,000: each signature's C in 1,000 new ones."""
+    """178 patients with a few prognostic genes among 20,000: each signature's C in 1,000 new ones."""
+    cases = {
+        "20 planted genes": lambda seed: pf.datasets.simulate(1178, 0, 20_000, rng=seed, disease=seed),
+        "12 genes among modules": few_genes,
+    }
     rows = []
-    for genes, seed in itertools.product((3_000, 20_000), range(simulations)):
-        adata = pf.datasets.simulate(178, 0, genes, rng=seed, disease=seed)
-        new = pf.datasets.simulate(1_000, 0, genes, rng=simulations + seed, disease=seed)
+    for (case, make), seed in itertools.product(cases.items(), range(simulations)):
+        everyone = make(seed)
+        adata, new = everyone[:178].copy(), everyone[178:]
         outcome = pf.Survival.of(new.obs["time"], new.obs["event"])
-        pf.tl.select(adata)
-        recipes = {method: {"method": method} for method in ("gated", "lasso", "univariate")}
-        recipes["gated's top 10"] = {"method": "gene_list", "genes": list(pf.get.ranking(adata).index[:10])}
-        for method, options in recipes.items():
-            pf.tl.signature(adata, **options)
-            signature = pf.get.signature(adata)
-            planted = adata.var.loc[signature.genes, "planted"].sum()
-            c = harrell_c(signature.predict(new).to_numpy(), outcome).value
-            rows.append((genes, method, c, planted, len(signature.genes)))
-    table = pd.DataFrame(rows, columns=["genes", "method", "C", "planted", "size"])
+        for method in ("gated", "lasso", "univariate"):
+            model = pf.Recipe(method, calibrate=False).fit(adata).model_
+            risk = model.risk(pf.pp.normalize(new, copy=True)[:, model.genes].X)
+            rows.append((case, method, harrell_c(risk, outcome).value))
     print(f"A few prognostic genes among many, over {simulations} simulations:")
-    print(table.groupby(["genes", "method"]).agg(["mean", "sem"]).round(3))
+    print(
+        pd.DataFrame(rows, columns=["case", "method", "C"])
+        .groupby(["case", "method"])
+        .agg(["mean", "sem"])
+        .round(3)
+    )
 
 
 if __name__ == "__main__":

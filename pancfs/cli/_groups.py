@@ -72,6 +72,12 @@ class Method:
     method: Annotated[str, Option(help=f"One of: {', '.join(METHODS)}.")] = DEFAULT_METHOD
     seed: Seed = 0
     trials: Annotated[int | None, option("Method", "selection_layer: the number of trials.")] = None
+    min_expression: Annotated[
+        float | None, option("Filter", "Keep to genes whose median log2 expression reaches this.")
+    ] = None
+    protein_coding: Annotated[bool, option("Filter", "Keep to protein-coding genes.", "--protein-coding")] = (
+        False
+    )
     settings: Annotated[
         Texts, option("Method", "A setting of the method.", "--set", metavar="NAME=VALUE")
     ] = None
@@ -86,7 +92,8 @@ class Method:
             except ValueError:
                 settings[name] = text
         pf.Recipe(self.method, settings=settings).selector()  # no setting may pass for an option of the study
-        return {"method": self.method, "rng": self.seed, **settings}
+        genes = {"min_expression": self.min_expression, "protein_coding": self.protein_coding}
+        return {"method": self.method, "rng": self.seed, **genes, **settings}
 
 
 @dataclass

@@ -8,7 +8,7 @@ from pancfs._utils.errors import InputError
 from pancfs._utils.keywords import Keywords
 from pancfs.cli._groups import Evidence, Method, StudyReading, Workers
 from pancfs.cli._options import EXPRESSION, Clinical, Force, Out, Text, Texts, file_pairs, option
-from pancfs.cli._parsing import assignments, listed, unpaired
+from pancfs.cli._parsing import assignments, listed, sources, unpaired
 from pancfs.cli._summary import summarize
 
 
@@ -29,6 +29,18 @@ def run(
         bool, option("Cohorts", "Allow cohorts with different endpoints.", "--mix-endpoints")
     ] = False,
     n_genes: Annotated[Text, option("Method", "The most genes (10), or auto.")] = None,
+    prior: Annotated[
+        Texts,
+        option(
+            "Method",
+            "Outside evidence: a table of z statistics, a cohort's two files, or a TCGA project. May be "
+            "repeated.",
+            metavar="FILE | EXPRESSION CLINICAL",
+        ),
+    ] = None,
+    adjust_for: Annotated[
+        Texts, option("Method", "Choose genes for what they add to these columns, such as stage,age.")
+    ] = None,
     wavelet: Annotated[Text, option("Method", "wavelet_cnn: a basis, or scan to compare all 56.")] = None,
     deg: Annotated[
         bool, option("Filter", "Keep to genes that differ between tumours and normals.", "--deg")
@@ -73,6 +85,8 @@ def run(
             out=out,
             external=unpaired(external),
             pool=unpaired(pool),
+            prior=sources(prior),
+            adjust_for=listed(adjust_for),
             batch=batch,
             mix_endpoints=mix_endpoints,
             annotation=annotation,

@@ -20,7 +20,11 @@ from pancfs.data.record import Record
 from pancfs.data.scaling import FEWEST_TO_RESCALE, observed_moments
 
 #: The reason given for the genes that are no candidates, by where the candidates came from.
-NO_CANDIDATES = {"mask": "outside the chosen genes", "measurable": "not measured in every external cohort"}
+NO_CANDIDATES = {
+    "mask": "outside the chosen genes",
+    "measurable": "not measured in every external cohort",
+    "assayable": "below the least expression, or not protein-coding",
+}
 
 
 @dataclass(frozen=True, eq=False)

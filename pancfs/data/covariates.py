@@ -11,6 +11,7 @@ import pandas as pd
 from pancfs._utils.errors import InputError, some
 from pancfs.data.events import is_missing
 from pancfs.data.names import column
+from pancfs.data.scaling import observed_moments
 
 #: A level with fewer patients than this is merged with another.
 FEWEST_IN_LEVEL = 5
@@ -101,6 +102,29 @@ class Coding:
         return pd.DataFrame(
             indicators, values.index, [f"{self.name}: {name} vs {reference}" for name in others]
         )
+
+
+@dataclass(frozen=True, eq=False)
+class Terms:
+    """Several covariates as centred columns, numbers in training deviations. What is unknown is average."""
+
+    codings: tuple[Coding, ...]
+    mean: np.ndarray
+    scale: np.ndarray
+
+    @classmethod
+    def learn(cls, obs: pd.DataFrame, names: Sequence[str]) -> Self:
+        codings = tuple(Coding.learn(covariate(obs, name)) for name in names)
+        blocks = [coding.terms(covariate(obs, coding.name)) for coding in codings]
+        mean, sd = observed_moments(np.hstack(blocks))
+        numeric = np.repeat(
+            [coding.groups is None for coding in codings], [block.shape[1] for block in blocks]
+        )
+        return cls(codings, np.nan_to_num(mean), np.where(numeric & (sd > 0), sd, 1))
+
+    def of(self, obs: pd.DataFrame) -> np.ndarray:
+        blocks = [coding.terms(covariate(obs, coding.name)) for coding in self.codings]
+        return np.nan_to_num((np.hstack(blocks) - self.mean) / self.scale)
 
 
 def merged_levels(obs: pd.DataFrame, names: Sequence[str]) -> list[str]:

@@ -10,6 +10,7 @@ import pandas as pd
 from anndata import AnnData
 
 from pancfs._utils.errors import InputError, some
+from pancfs.data import assayable
 from pancfs.data.endpoints import UNNAMED, Endpoint, full_name
 from pancfs.data.events import EventValue, labels_of
 from pancfs.data.follow_up import Request, find_endpoint, has_endpoint
@@ -18,7 +19,7 @@ from pancfs.data.record import Record
 from pancfs.data.units import Units
 
 Mask: TypeAlias = str | Sequence[bool] | np.ndarray | pd.Series
-GeneOrigin = Literal["all", "mask", "measurable"]
+GeneOrigin = Literal["all", "mask", "measurable", "assayable"]
 
 
 class DataOptions(TypedDict, total=False):
@@ -47,6 +48,10 @@ class DataOptions(TypedDict, total=False):
         Take the values from this layer instead of ``X``.
     mask_var
         Keep to these genes: a boolean array, or the name of such a column of ``var``.
+    min_expression
+        Keep to genes whose median log2 expression reaches this. For counts, 1 is 1 CPM and 4 is 15 CPM.
+    protein_coding
+        Keep to protein-coding genes, as ``var["gene_type"]`` gives them.
     """
 
     time_key: str | None
@@ -59,8 +64,12 @@ class DataOptions(TypedDict, total=False):
     batch_key: str | None
     layer: str | None
     mask_var: Mask | None
+    min_expression: float | None
+    protein_coding: bool | None
 
 
+#: The options that narrow the candidate genes.
+GENE_OPTIONS = ("mask_var", "min_expression", "protein_coding")
 #: The options that mean nothing for class labels.
 SURVIVAL_OPTIONS = ("time_key", "event_key", "event_value", "time_unit", "endpoint", "tissue")
 
@@ -80,7 +89,8 @@ class Design:
     units
         What the matrix measures, once it has been read.
     genes, gene_origin
-        The candidate genes, or None for all; and whether a mask or other cohorts' assays narrowed them.
+        The candidate genes, or None for all; and whether a mask, other cohorts or a lab's needs narrowed
+        them.
     chosen_by
         The key of a stored result that chose the candidates by this same outcome.
     """
@@ -125,10 +135,19 @@ class Design:
             layer=given.get("layer") or base.layer,
             units=None,
         )
-        if given.get("mask_var") is None:
-            return design
-        genes = adata.var_names[gene_mask(adata, given["mask_var"])]
-        return replace(design, genes=tuple(genes), gene_origin="mask", chosen_by=None)
+        if given.get("mask_var") is not None:
+            genes = adata.var_names[gene_mask(adata, given["mask_var"])]
+            design = replace(design, genes=tuple(genes), gene_origin="mask", chosen_by=None)
+        if (least := given.get("min_expression")) is not None:
+            design = design._within(adata.var_names[assayable.well_expressed(adata, design.layer, least)])
+        if given.get("protein_coding"):
+            design = design._within(adata.var_names[assayable.protein_coding(adata)])
+        return design
+
+    def _within(self, genes: pd.Index) -> Self:
+        if self.genes is None:
+            return replace(self, genes=tuple(genes), gene_origin="assayable")
+        return replace(self, genes=tuple(genes[genes.isin(self.genes)]))
 
     @property
     def outcome_name(self) -> str:

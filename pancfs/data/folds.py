@@ -9,6 +9,7 @@ from pancfs._utils.errors import InputError, some
 from pancfs._utils.seeds import derive_seed
 from pancfs.data.cohort import Cohort
 from pancfs.data.outcomes import Outcome, Survival
+from pancfs.data.samples import patient_ids
 from pancfs.data.scaling import FEWEST_TO_RESCALE
 
 N_FOLDS, N_REPEATS = 5, 2
@@ -121,12 +122,14 @@ def given_folds(cohort: Cohort, cv: GivenFolds, n_obs: int) -> list[Fold]:
 def _checked(cohort: Cohort, splits: list[tuple[np.ndarray, np.ndarray]]) -> list[Fold]:
     folds: list[Fold] = []
     repeat, tested = 0, np.zeros(len(cohort), bool)
+    named = patient_ids(cohort.obs, cohort.design.patient)
     for number, (train, test) in enumerate(splits):
-        if len(both := np.intersect1d(cohort.patients[train], cohort.patients[test])):
+        if len(both := np.intersect1d(named[train], named[test])):
             raise InputError(
                 f"Fold {number} has patients in both its training and its test set: {some(both)}. "
                 "Use a splitter that takes groups, such as StratifiedGroupKFold."
             )
+        train = train[~np.isin(cohort.patients[train], cohort.patients[test])]  # twins that no one knew of
         if len(test) < 2:
             raise InputError(f"Fold {number} tests {len(test)} samples, and C and AUC compare two or more.")
         part = cohort.outcome[train]

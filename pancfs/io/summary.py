@@ -27,6 +27,8 @@ def summary(
         facts["Samples"] += f", joined by the clinical column {record.id!r}"
     if design is not None and samples is not None and isinstance(samples.outcome, Survival):
         facts |= _follow_up(record, design, samples.outcome)
+    elif not record.outcome and (columns := [name for name in adata.obs if name != "patient"]):
+        facts["Follow-up"] = f"none was found among {some(columns, 12)}"
     if units is not None:
         facts["Values"] = DESCRIPTIONS[units] + (f", from {record.source}" if record.source else "")
     facts["Genes"] = f"{adata.n_vars:,} {id_kind(adata.var_names)}, such as {some(adata.var_names[:3])}"

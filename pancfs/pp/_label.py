@@ -8,7 +8,7 @@ from anndata import AnnData
 from pancfs._utils.errors import InputError
 from pancfs._utils.options import takes
 from pancfs._utils.progress import log
-from pancfs.data.design import DataOptions, Design
+from pancfs.data.design import GENE_OPTIONS, DataOptions, Design
 from pancfs.data.eligibility import eligible_samples
 from pancfs.data.flow import Step, flow_table
 from pancfs.data.outcomes import Survival, horizon_labels
@@ -21,7 +21,7 @@ from pancfs.results.storage import writable
 CLASSES = ("good", "poor")  # in alphabetical order, so that the worse class is the positive one
 
 
-@takes(DataOptions, without=["batch_key", "mask_var"])
+@takes(DataOptions, without=["batch_key", *GENE_OPTIONS])
 def label_survival(
     adata: AnnData,
     *,

@@ -7,7 +7,7 @@ from pancfs.reporting.wording import count, sentence
 from pancfs.results.validation import Interval, Validation, method_label
 from pancfs.signature.methods import DEFAULT_BASELINE
 from pancfs.validation.metrics import metric_label
-from pancfs.validation.predictions import CLINICAL, COMBINED, HELD_OUT, POOLED
+from pancfs.validation.predictions import CLINICAL, COMBINED, HELD_OUT, NO_PRIOR, POOLED
 
 CHANCE = 0.5
 _WORDS = {"yes": "Yes", "unclear": "Not shown", "no": "No", "untested": "Can't tell"}
@@ -50,7 +50,10 @@ def better_rivals(validated: Validation) -> Iterator[str]:
             validated.difference(validated.method, rival, each) for each in (HELD_OUT, *validated.external)
         )
         if any(against(gap, 0) == "no" for gap in gaps):
-            yield "the clinical data alone" if rival == CLINICAL else method_label(rival)
+            yield {
+                CLINICAL: "the clinical data alone",
+                NO_PRIOR: "the same method without outside evidence",
+            }.get(rival, method_label(rival))
 
 
 def _chance(validated: Validation, cohort: str, question: str) -> Answer:
@@ -92,7 +95,8 @@ def _rival(validated: Validation, rival: str) -> Answer:
         answer = f"Not shown: {name} is ahead, though not clearly" if behind else "No clear difference"
     metric = "C" if validated.survival else "AUC"
     detail = f"Difference in {metric}: {'; '.join(f'{_gap(gap)} {label}' for label, gap in gaps.items())}."
-    return Answer(f"Better than {name}?", tone, answer, detail + _no_genes(validated, rival))
+    question = "Did the outside evidence help?" if rival == NO_PRIOR else f"Better than {name}?"
+    return Answer(question, tone, answer, detail + _no_genes(validated, rival))
 
 
 def _no_genes(validated: Validation, rival: str) -> str:

@@ -39,6 +39,20 @@ def signature(results: Results) -> Blocks:
             f"{count(step.dropped + step.remaining, 'gene')}."
         )
     yield _signature_table(results)
+    if results.ranking and results.own_ranking and "borrowed" in results.ranking.details:
+        yield _borrowed(results.ranking.details["borrowed"])
+
+
+def _borrowed(sources: pd.DataFrame) -> Table:
+    rows = [
+        [row.source, f"{row.genes:,}", number(row.agreement, "+.1f"), number(row.weight)]
+        for row in sources.itertuples()
+    ]
+    caption = (
+        "Agreement is the z statistic with which a source alone predicts the training patients. A weight of "
+        "1 would count as much as the cohort's own evidence."
+    )
+    return Table(["Outside evidence", "Genes", "Agreement", "Weight"], rows, caption)
 
 
 def _signature_table(results: Results) -> Table:

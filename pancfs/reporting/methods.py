@@ -25,7 +25,17 @@ from pancfs.signature.model import SCALES
 from pancfs.validation.metrics import metric_named
 
 _NOT_SETTINGS = {
-    *("method", "seed", "n_genes", "groupby", "reference", "n_permutations", "n_resamples"),
+    *(
+        "method",
+        "seed",
+        "n_genes",
+        "groupby",
+        "reference",
+        "n_permutations",
+        "n_resamples",
+        "prior",
+        "adjust_for",
+    ),
     *DataOptions.__annotations__,
 }
 _NULLS = {"random_genes": "random gene sets of the same size", "permutations": "shuffles of the outcomes"}
@@ -101,6 +111,13 @@ def _model(results: Results) -> Iterator[str]:
     own = {name: value for name, value in _given(results).items() if name not in _NOT_SETTINGS}
     settings = _settings({**own, "seed": params["seed"]})
     yield f"Genes were ranked by {method.ranked_by} (method {method.name}; {settings})."
+    if len(covariates := params.get("adjust_for", ())):
+        yield f"They were chosen and weighted for what they add to {listed(covariates)}."
+    if len(sources := params.get("prior", ())):
+        yield (
+            f"Outside evidence from {listed(sources)} was added, with weights learned on the training "
+            "patients."
+        )
     if results.ranking and (results.is_of_ranking or results.own_ranking):
         yield from _ranking(results.ranking)
     if signature and signature.genes:

@@ -42,6 +42,7 @@ class FittedSignature(Result):
     stand_ins: pd.DataFrame
     flow: pd.DataFrame
     candidates: np.ndarray | None = None
+    prior: pd.DataFrame | None = None
 
     @cached_property
     def signature(self) -> Signature:

@@ -19,11 +19,17 @@ from pancfs.validation.predictions import (
     HELD_OUT,
     HORIZONS,
     NO_GENES,
+    NO_PRIOR,
     POOLED,
     horizon_label,
 )
 
-_MODELS = {CLINICAL: "Clinical only", COMBINED: "Genes + clinical", NO_GENES: "No genes"}
+_MODELS = {
+    CLINICAL: "Clinical only",
+    COMBINED: "Genes + clinical",
+    NO_GENES: "No genes",
+    NO_PRIOR: "Without outside evidence",
+}
 _COHORTS = {HELD_OUT: "Held-out", APPARENT: "Apparent", POOLED: "External, pooled"}
 
 

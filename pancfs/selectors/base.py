@@ -60,13 +60,22 @@ class Selector(SelectorMixin, BaseEstimator):
         return self.fit_arrays(x, pd.Index(genes), as_outcome(y))
 
     def fit_arrays(
-        self, x: np.ndarray, genes: pd.Index, outcome: Outcome, patients: np.ndarray | None = None
+        self,
+        x: np.ndarray,
+        genes: pd.Index,
+        outcome: Outcome,
+        patients: np.ndarray | None = None,
+        prior: pd.DataFrame | None = None,
     ) -> Self:
-        """``fit`` for a finite float32 array. A split inside the fit keeps each of ``patients`` together."""
+        """``fit`` for a finite float32 array. A split inside the fit keeps each of ``patients`` together.
+
+        ``prior`` holds outside z statistics, as ``genes`` × sources.
+        """
         if len(outcome) != len(x):
             raise InputError(f"There are {len(x)} samples but {len(outcome)} outcomes.")
         self.n_features_in_ = x.shape[1]
         self.genes_ = genes
+        self.prior_ = prior
         self.patients_ = np.arange(len(x)) if patients is None else patients
         self.details_: dict[str, object] = {}
         self.table_ = self._rank(x, outcome).set_axis(genes)

@@ -11,6 +11,7 @@ import numpy as np
 
 from pancfs.data.outcomes import Classes, Outcome, Survival
 from pancfs.data.scaling import moments, standardize
+from pancfs.selectors._teacher import winsorized
 from pancfs.selectors.base import Selector
 from pancfs.survival.stepwise import CANDIDATES, stepwise_cox
 
@@ -20,11 +21,9 @@ if TYPE_CHECKING:
 Terms = tuple[np.ndarray, np.ndarray]
 Builder = Callable[..., Terms]
 
-CANDIDATES_PER_GENE = 6
+CANDIDATES_PER_GENE = 20
 #: Added to the diagonal of the candidates' correlations, for a gene of median spread.
 DISTIL_RIDGE = 0.8
-#: No value counts for more than this many standard deviations while the genes are chosen.
-DISTIL_CLIP = 2.0
 
 
 def distil(selector: "GatedSelector", x: np.ndarray, outcome: Survival, n_genes: int) -> Terms:
@@ -35,10 +34,12 @@ def distil(selector: "GatedSelector", x: np.ndarray, outcome: Survival, n_genes:
     """
     candidates = selector.order_[: CANDIDATES_PER_GENE * max(n_genes, 10)]
     candidates = candidates[selector.scores_[candidates] > 0]
-    z = standardize(x[:, candidates].astype(np.float64)).clip(-DISTIL_CLIP, DISTIL_CLIP)
-    z -= z.mean(axis=0)
-    gram = z.T @ z / len(z)
-    np.fill_diagonal(gram, 1 + DISTIL_RIDGE / selector.table_["spread"].to_numpy()[candidates])
+    z = np.empty((len(x), len(candidates)), np.float32)
+    _, sd, plain_sd = winsorized(x[:, candidates], z)
+    gram = (z.T @ z / len(z)).astype(np.float64)
+    # The formula takes a gene's values as they are, so its outliers are noise in the score.
+    outliers = (plain_sd / sd) ** 2 - 1
+    np.fill_diagonal(gram, 1 + DISTIL_RIDGE / selector.table_["spread"].to_numpy()[candidates] + outliers)
     target = selector.teacher_[:, 0] @ z / len(z)
     left, unexplained = gram.copy(), target.copy()
     chosen: list[int] = []
@@ -51,7 +52,7 @@ def distil(selector: "GatedSelector", x: np.ndarray, outcome: Survival, n_genes:
         unexplained -= swept * unexplained[best]
         left -= np.outer(swept, left[best])
     weights = np.linalg.solve(gram[np.ix_(chosen, chosen)], target[chosen])
-    return candidates[chosen], weights / selector.sd_[candidates[chosen]]
+    return candidates[chosen], weights / sd[chosen]
 
 
 def stepwise(selector: Selector, x: np.ndarray, outcome: Survival, n_genes: int) -> Terms:

@@ -39,6 +39,12 @@ class Method:
         Whether the selector's own coefficients are the model, which then has as many genes as it chose.
     given_genes
         The setting that lists the genes, if the method does not choose them.
+    libraries
+        Python packages that it needs, beyond NumPy and its like.
+    borrows
+        Whether it can use outside evidence.
+    retired
+        Settings that earlier releases stored, and that mean nothing any more.
     baselines, enrichment
         What a whole study adds by default: further comparators, and a test of GO enrichment.
     """
@@ -55,6 +61,9 @@ class Method:
     quick: bool = False
     own_size: bool = False
     given_genes: str | None = None
+    libraries: tuple[str, ...] = ()
+    borrows: bool = False
+    retired: tuple[str, ...] = ()
     baselines: tuple[str, ...] = ()
     enrichment: bool = False
 
@@ -86,9 +95,11 @@ register(
         label="gated",
         selector="pancfs.selectors:GatedSelector",
         builder="pancfs.signature.builders:distil",
-        ranked_by="their association with the outcome and with the output of an ensemble of gated networks",
-        built_by="forward ridge regression of the ensemble's output on the top genes",
+        ranked_by="their association with the outcome and with a gated ridge model of all genes",
+        built_by="forward ridge regression of that model's output on the top genes",
         quick=True,
+        borrows=True,
+        retired=("members", "hidden", "dropout", "epochs", "step_size", "gate_step"),
     )
 )
 register(
@@ -98,6 +109,7 @@ register(
         selector="pancfs.selectors:SelectionLayerSelector",
         ranked_by="how often their weight in a neural network's selection layer was among the largest",
         citations=(f"The selection layer: {MORI}",),
+        libraries=("tensorflow",),
         fold_settings={"trials": 16},
     )
 )
@@ -108,6 +120,7 @@ register(
         selector="pancfs.selectors:WaveletCnnSelector",
         ranked_by="a convolutional network trained on wavelet-smoothed profiles",
         citations=(f"The wavelet CNN: {TANG}",),
+        libraries=("tensorflow",),
         fold_settings={"repeats": 10, "min_class_size": 3},
         baselines=("swt_cnn",),
         enrichment=True,
@@ -120,6 +133,7 @@ register(
         selector="pancfs.selectors:SwtCnnSelector",
         ranked_by="a one-block convolutional network trained on wavelet-smoothed profiles (SWT-CNN)",
         citations=("SWT-CNN: Zhao et al. (2020). BMC Bioinformatics 21:195.",),
+        libraries=("tensorflow",),
         fold_settings={"repeats": 3, "min_class_size": 3},
     )
 )

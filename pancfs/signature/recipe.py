@@ -1,7 +1,7 @@
 """The one chain that every method follows: normalise, filter, rank the genes, build, calibrate."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache
+from dataclasses import replace
 from importlib.metadata import version
 from numbers import Integral, Real
 from types import UnionType
@@ -18,11 +18,14 @@ from pancfs._utils.errors import InputError, some
 from pancfs._utils.parallel import spread
 from pancfs._utils.seeds import derive_seed
 from pancfs.data.cohort import Cohort, cohort_of
+from pancfs.data.covariates import as_list
 from pancfs.data.filtering import usable_genes
 from pancfs.data.folds import Fold, random_folds
+from pancfs.data.genes import match_genes
 from pancfs.data.outcomes import Survival
 from pancfs.selectors.base import Selector
 from pancfs.signature import builders
+from pancfs.signature.adjustment import adjusted
 from pancfs.signature.linear import Calibration, RiskModel
 from pancfs.signature.methods import DEFAULT_METHOD, method_named
 from pancfs.signature.model import Signature
@@ -54,6 +57,10 @@ class Recipe(BaseEstimator):
         except that ``lasso`` and ``gene_list`` keep all of theirs.
     settings
         Arguments for the method's selector.
+    prior
+        Outside evidence: z statistics as genes × sources, positive for worse survival.
+    adjust_for
+        ``obs`` columns. Genes are chosen and weighted for what they add to these.
     calibrate
         Fit survival probabilities on five inner folds. A ``Signature`` needs that.
     sizes
@@ -80,6 +87,8 @@ class Recipe(BaseEstimator):
         n_genes: Size = None,
         seed: int = 0,
         settings: Mapping[str, object] | None = None,
+        prior: pd.DataFrame | None = None,
+        adjust_for: Sequence[str] = (),
         calibrate: bool = True,
         sizes: Sequence[int] = (),
         shortcuts: bool = True,
@@ -88,13 +97,20 @@ class Recipe(BaseEstimator):
         self.n_genes = n_genes
         self.seed = seed
         self.settings = settings
+        self.prior = prior
+        self.adjust_for = adjust_for
         self.calibrate = calibrate
         self.sizes = sizes
         self.shortcuts = shortcuts
 
     def selector(self) -> Selector:
         """A new selector, once the settings and the R packages that it needs have been checked."""
-        kind = method_named(self.method).selector_class
+        method = method_named(self.method)
+        if self.prior is not None and not method.borrows:
+            raise InputError(f"{self.method} can't use a prior. Leave it out, or use the default method.")
+        if retired := [name for name in self.settings or {} if name in method.retired]:
+            raise InputError(f"{self.method} no longer has the setting {some(retired)}. Leave it out.")
+        kind = method.selector_class
         defaults = kind().get_params()
         known = defaults.keys() - {"n_genes", "seed"}
         if unknown := dict(self.settings or {}).keys() - known:
@@ -142,14 +158,27 @@ class Recipe(BaseEstimator):
             self.signature_ = self._signature(cohort)
         return self
 
-    def _fit_models(self, cohort: Cohort, builder: builders.Builder, sizes: set[int]) -> dict[int, RiskModel]:
+    def training_data(self, cohort: Cohort) -> Cohort:
+        """The cohort as the selector sees it: its usable genes without gaps, adjusted if asked."""
         columns, x, steps = usable_genes(cohort)
-        self.flow_ = [*cohort.flow, *steps]
-        self.selector_.fit_arrays(x, cohort.genes[columns], cohort.outcome, cohort.patients)
+        outcome = cohort.outcome
+        if self.adjust_for:
+            x, outcome = adjusted(x, cohort.survival, cohort.obs, as_list(self.adjust_for))
+        genes, flow = cohort.genes[columns], [*cohort.flow, *steps]
+        return replace(cohort, store=x, positions=np.arange(len(x)), genes=genes, outcome=outcome, flow=flow)
+
+    def _fit_models(self, cohort: Cohort, builder: builders.Builder, sizes: set[int]) -> dict[int, RiskModel]:
+        seen = self.training_data(cohort)
+        self.flow_ = seen.flow
+        prior = None
+        if self.prior is not None:
+            prior = self.prior.reset_index(drop=True).reindex(match_genes(seen.genes, self.prior.index))
+        self.selector_.fit_arrays(seen.store, seen.genes, seen.outcome, seen.patients, prior)
         models = {}
         for size in sizes:
-            chosen, coefficients = builder(self.selector_, x, cohort.outcome, size)
-            models[size] = RiskModel.trained_on(x[:, chosen], self.selector_.genes_[chosen], coefficients)
+            chosen, coefficients = builder(self.selector_, seen.store, seen.outcome, size)
+            values = cohort.of_genes(seen.genes[chosen]) if self.adjust_for else seen.store[:, chosen]
+            models[size] = RiskModel.trained_on(values, seen.genes[chosen], coefficients)
         return models
 
     def predict(self, X: AnnData) -> pd.Series:
@@ -170,13 +199,24 @@ class Recipe(BaseEstimator):
             anchors=anchors,
             other_names=other_names_of(cohort, self.model_.genes.union(anchors.index)),
             method=self.method,
-            settings={**self.selector_.get_params(), "n_genes": self.n_genes},
+            settings={**self.selector_.get_params(), "n_genes": self.n_genes, **self._further_settings()},
             seed=self.seed,
             patients=len(cohort),
             events=int(cohort.survival.event.sum()),
-            versions=_versions(),
+            versions={
+                "pancfs": pancfs.__version__,
+                "numpy": np.__version__,
+                **{name: version(name) for name in method_named(self.method).libraries},
+            },
             endpoint=cohort.design.outcome_name,
         )
+
+    def _further_settings(self) -> dict[str, list[str]]:
+        further = {
+            "prior": [] if self.prior is None else list(self.prior),
+            "adjust_for": as_list(self.adjust_for),
+        }
+        return {name: names for name, names in further.items() if names}
 
     def _fit_inner_folds(self, cohort: Cohort, size: int | Literal["auto"]) -> int:
         folds = random_folds(cohort, derive_seed(self.seed, "inner"), n_repeats=1)
@@ -219,8 +259,3 @@ def calibration(out_of_fold: np.ndarray, outcome: Survival) -> Calibration:
     """The Cox slope of out-of-fold scores, clipped at 0, and the baseline hazard that goes with it."""
     slope = max(0.0, float(fit_cox(out_of_fold, outcome, ridge=0.01).coef[0]))
     return Calibration(slope, *baseline_hazard(slope * out_of_fold, outcome), float(outcome.time.max()))
-
-
-@cache
-def _versions() -> dict[str, str]:
-    return {"pancfs": pancfs.__version__, **{name: version(name) for name in ("numpy", "tensorflow")}}

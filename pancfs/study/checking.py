@@ -9,10 +9,11 @@ from pancfs._utils.progress import quiet
 from pancfs.data.cohort import cohort_of
 from pancfs.data.design import Design
 from pancfs.data.normalization import dense
+from pancfs.data.record import Record
 from pancfs.data.units import units_of
 from pancfs.io.options import ReadOptions
 from pancfs.io.summary import summary
-from pancfs.study.cohorts import Clinical, Table, load, require_survival
+from pancfs.study.cohorts import Clinical, Table, load
 from pancfs.validation.cohort_check import check_cohort
 
 
@@ -33,10 +34,9 @@ def check(expression: Table, clinical: Clinical = None, **options: Unpack[ReadOp
     """
     with quiet():
         adata = load(expression, clinical, options)
-    if clinical is None and "time" not in adata.obs:
+    if not Record.of(adata).outcome:
         facts, findings = summary(adata, units_of(adata, dense(adata)), None, None), []
     else:
-        require_survival(adata, "the cohort")
         cohort = cohort_of(adata, Design.resolve(adata))
         facts = summary(adata, cohort.design.units, cohort.design, cohort.samples)
         findings = [

@@ -33,10 +33,11 @@ def doctor() -> list[Check]:
     try:
         from pancfs.nn.backend import describe
 
-        pancfs.tl.select(pancfs.datasets.simulate(30, 0, 50, 5))
-        checks.append(Check("TensorFlow", True, True, describe()))
+        samples = pancfs.datasets.simulate(6, 6, 50, 5)
+        pancfs.tl.select(samples, groupby="tissue", method="selection_layer", trials=1, epochs=2, hidden=4)
+        checks.append(Check("TensorFlow", False, True, describe()))
     except Exception as error:  # a broken install can fail in any way
-        checks.append(Check("TensorFlow", True, False, f"{error}. Reinstall it: pip install -U tensorflow"))
+        checks.append(Check("TensorFlow", False, False, f"{error}. Reinstall it: pip install -U tensorflow"))
     versions = r.versions()
     try:
         r.require(purpose="Each step from LASSO to edgeR")

@@ -54,6 +54,8 @@ def select(
     method: str = DEFAULT_METHOD,
     n_genes: int = DEFAULT_SIZE,
     external: Others | None = None,
+    min_expression: float | None = None,
+    protein_coding: bool = False,
     n_permutations: int = 0,
     n_resamples: int = 0,
     read_others: ReadOptions | None = None,
@@ -106,6 +108,7 @@ def select(
         "rng": seed,
         **settings,
     }
+    options |= {"min_expression": min_expression, "protein_coding": protein_coding}
     with workers(n_jobs, client=client, checkpoint=checkpoint):
         tl.cohort_check(adata, groupby=groupby, n_genes=n_genes)
         log.info("Ranking the genes (%s).", method)

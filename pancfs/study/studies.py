@@ -22,6 +22,7 @@ from pancfs.data.record import Record, note
 from pancfs.data.tissue import are_tumours
 from pancfs.io.gene_sets import GO, check_source
 from pancfs.io.options import ReadOptions
+from pancfs.io.prior import Prior
 from pancfs.results.kinds import Ranking
 from pancfs.results.validation import Validation
 from pancfs.selectors.gene_list import PUBLISHED
@@ -56,8 +57,12 @@ def run(
     out: PathLike,
     method: str = DEFAULT_METHOD,
     n_genes: Size = None,
+    prior: Prior | None = None,
+    adjust_for: str | Sequence[str] | None = None,
     external: Others | None = None,
     pool: Others | None = None,
+    min_expression: float | None = None,
+    protein_coding: bool = False,
     batch: str | None = None,
     mix_endpoints: bool = False,
     methylation: Table | None = None,
@@ -157,7 +162,11 @@ def run(
             adata,
             method=method,
             n_genes=n_genes,
+            prior=prior,
+            adjust_for=[column_named(adata.obs, name) for name in as_list(adjust_for)] or None,
             measurable_in=list(others.values()),
+            min_expression=min_expression,
+            protein_coding=protein_coding,
             mask_var="key_gene" if filtered else None,
             n_permutations=n_permutations,
             n_resamples=n_resamples,

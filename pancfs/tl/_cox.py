@@ -11,7 +11,7 @@ from pancfs._utils.errors import InputError, some
 from pancfs._utils.options import takes
 from pancfs.data.cohort import Cohort, cohort_of
 from pancfs.data.covariates import as_list, covariate, merged_levels
-from pancfs.data.design import DataOptions, Design
+from pancfs.data.design import GENE_OPTIONS, DataOptions, Design
 from pancfs.data.flow import Step, flow_table
 from pancfs.data.genes import match_genes
 from pancfs.data.names import column
@@ -28,7 +28,7 @@ from pancfs.survival.reported import cox_models
 MOST_VARIABLES = 1000
 
 
-@takes(DataOptions, without=["mask_var"])
+@takes(DataOptions, without=[*GENE_OPTIONS])
 def cox(
     adata: AnnData,
     genes: str | Sequence[str] | None = None,

@@ -23,7 +23,7 @@ from pancfs.results.kinds import (
 from pancfs.results.storage import writable
 
 
-@takes(DataOptions, without=[*SURVIVAL_OPTIONS, "batch_key"])
+@takes(DataOptions, without=[*SURVIVAL_OPTIONS, "batch_key", "min_expression", "protein_coding"])
 def deg(
     adata: AnnData,
     *,

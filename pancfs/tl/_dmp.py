@@ -28,7 +28,7 @@ from pancfs.results.storage import writable
 MOST_450K_PROBES = 490_000
 
 
-@takes(DataOptions, without=[*SURVIVAL_OPTIONS, "batch_key"])
+@takes(DataOptions, without=[*SURVIVAL_OPTIONS, "batch_key", "min_expression", "protein_coding"])
 def dmp(
     adata: AnnData,
     *,

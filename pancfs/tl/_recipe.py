@@ -1,7 +1,6 @@
 """What ``select``, ``signature`` and ``validate`` share: their options, and a recipe in a result."""
 
-import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import cast
 
 import numpy as np
@@ -15,14 +14,17 @@ from pancfs.data.design import DataOptions, Design
 from pancfs.data.flow import flow_table
 from pancfs.data.genes import match_genes
 from pancfs.data.outcomes import Classes
+from pancfs.io.prior import Prior, read_prior
 from pancfs.omics.gene_matching import spelled_as
 from pancfs.results.fingerprint import Fingerprint
-from pancfs.results.kinds import Ranking
+from pancfs.results.kinds import FittedSignature, Ranking
 from pancfs.results.origin import with_origin
 from pancfs.results.storage import Parts
 from pancfs.signature.file import to_json
 from pancfs.signature.methods import method_named
 from pancfs.signature.recipe import Recipe
+from pancfs.validation.clinical import check_covariates
+from pancfs.validation.outside import evidence_for
 from pancfs.validation.stability import q_values, selection_frequency
 from pancfs.wavelets.order import GeneOrder, order_from_var
 
@@ -47,16 +49,25 @@ def check_counts(**counts: int) -> None:
 def recipe_params(recipe: Recipe) -> Parts:
     """A recipe in a form for ``uns``. The settings are JSON, which keeps None and lists as they are."""
     settings = to_json(dict(recipe.settings or {}))
-    return {"method": recipe.method, "n_genes": recipe.n_genes, "seed": recipe.seed, "settings": settings}
+    params = {"method": recipe.method, "n_genes": recipe.n_genes, "seed": recipe.seed, "settings": settings}
+    return params | _further_params(recipe)
 
 
-def stored_recipe(params: Parts) -> Recipe:
+def _further_params(recipe: Recipe) -> Parts:
+    sources = None if recipe.prior is None else list(recipe.prior)
+    return {"prior": sources, "adjust_for": list(recipe.adjust_for) or None}
+
+
+def stored_recipe(saved: FittedSignature) -> Recipe:
+    params, retired = saved.params, method_named(saved.params["method"]).retired
     size = params.get("n_genes")
     return Recipe(
         params["method"],
         n_genes=size if size in (None, "auto") else int(params["n_genes"]),
         seed=int(params["seed"]),
-        settings=json.loads(params["settings"]),
+        settings={name: value for name, value in saved.settings.items() if name not in retired},
+        prior=saved.prior,
+        adjust_for=list(params.get("adjust_for", ())),
     )
 
 
@@ -75,6 +86,21 @@ def cohort_for(recipe: Recipe, adata: AnnData, design: Design) -> Cohort:
     return with_origin(adata, cohort, offered_genes(recipe, cohort))
 
 
+def complete(
+    recipe: Recipe, cohort: Cohort, prior: Prior | None, adjust_for: str | Sequence[str] | None
+) -> None:
+    """Give the recipe the outside evidence and the covariates that were asked for, once both are checked."""
+    if adjust_for is not None:
+        check_covariates(cohort, as_list(adjust_for))
+        recipe.set_params(adjust_for=as_list(adjust_for))
+    if prior is not None:
+        if isinstance(cohort.outcome, Classes):
+            raise InputError("A prior is evidence on survival, so it can't be used with groupby.")
+        sources = read_prior(prior)
+        recipe.set_params(prior=evidence_for(cohort, sources) if sources else None)
+    recipe.selector()
+
+
 def ranking_of(fitted: Recipe, cohort: Cohort, n_permutations: int, n_resamples: int) -> Ranking:
     """A fitted recipe's ranking, with the error control that was asked for."""
     table = fitted.ranking()
@@ -87,9 +113,14 @@ def ranking_of(fitted: Recipe, cohort: Cohort, n_permutations: int, n_resamples:
         )
     counts = {"n_permutations": n_permutations, "n_resamples": n_resamples}
     return Ranking(
-        params={"method": fitted.method, **fitted.selector_.get_params(), **counts},
+        params={
+            "method": fitted.method,
+            **fitted.selector_.get_params(),
+            **_further_params(fitted),
+            **counts,
+        },
         design=cohort.design,
-        fingerprint=Fingerprint.of(cohort),
+        fingerprint=Fingerprint.of(cohort, fitted.adjust_for),
         table=table,
         flow=flow_table(fitted.flow_),
         classes=cohort.outcome.names if isinstance(cohort.outcome, Classes) else None,

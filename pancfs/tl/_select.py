@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from anndata import AnnData
@@ -7,11 +8,12 @@ from pancfs._utils.options import takes
 from pancfs._utils.parallel import workers
 from pancfs._utils.seeds import Rng, resolve_seed
 from pancfs.data.design import DataOptions, Design
+from pancfs.io.prior import Prior
 from pancfs.results.base import check_free
 from pancfs.results.storage import writable
 from pancfs.signature.methods import DEFAULT_METHOD
 from pancfs.signature.recipe import Recipe
-from pancfs.tl._recipe import check_counts, cohort_for, ranking_of, split_options
+from pancfs.tl._recipe import check_counts, cohort_for, complete, ranking_of, split_options
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -25,6 +27,8 @@ def select(
     groupby: str | None = None,
     reference: str | None = None,
     n_genes: int | None = None,
+    prior: Prior | None = None,
+    adjust_for: str | Sequence[str] | None = None,
     n_permutations: int = 0,
     n_resamples: int = 0,
     rng: Rng = 0,
@@ -48,6 +52,11 @@ def select(
         outcome is survival.
     n_genes
         The size of the model behind ``in_signature`` and ``frequency``; 10 by default.
+    prior
+        Outside evidence, by name. Each source is a cohort with survival, z statistics by gene (a Series, a
+        table or its file, positive for worse survival) or a TCGA project's name.
+    adjust_for
+        ``obs`` columns, such as stage and age. Genes are chosen for what they add to these.
     n_permutations
         Give each gene a ``qvalue`` from this many refits on shuffled outcomes. 100 is usually enough.
     n_resamples
@@ -78,6 +87,7 @@ def select(
     recipe = Recipe(method, n_genes=n_genes, seed=resolve_seed(rng), settings=settings, calibrate=False)
     design = Design.resolve(adata, groupby=groupby, reference=reference, **options)
     cohort = cohort_for(recipe, adata, design)
+    complete(recipe, cohort, prior, adjust_for)
     with workers(n_jobs, client=client, checkpoint=checkpoint):
         ranking_of(recipe.fit(cohort), cohort, n_permutations, n_resamples).store(adata, key_added)
     return adata if copy else None

@@ -10,12 +10,13 @@ from pancfs._utils.progress import log
 from pancfs._utils.seeds import Rng, resolve_seed
 from pancfs.data.design import DataOptions, Design
 from pancfs.data.folds import require_events
+from pancfs.io.prior import Prior
 from pancfs.results.base import check_free
 from pancfs.results.kinds import FittedSignature
 from pancfs.results.storage import writable
 from pancfs.signature.methods import DEFAULT_METHOD
 from pancfs.signature.recipe import Recipe, Size
-from pancfs.tl._recipe import check_counts, cohort_for, ranking_of, recipe_params, split_options
+from pancfs.tl._recipe import check_counts, cohort_for, complete, ranking_of, recipe_params, split_options
 from pancfs.validation.external import keep_measurable
 from pancfs.validation.stability import stand_ins
 
@@ -29,6 +30,8 @@ def signature(
     *,
     method: str = DEFAULT_METHOD,
     n_genes: Size = None,
+    prior: Prior | None = None,
+    adjust_for: str | Sequence[str] | None = None,
     measurable_in: AnnData | Sequence[AnnData | Iterable[str]] = (),
     n_permutations: int = 0,
     n_resamples: int = 0,
@@ -74,6 +77,7 @@ def signature(
     cohort = cohort_for(recipe, adata, Design.resolve(adata, **options))
     cohort = keep_measurable(cohort, measurable_in)
     require_events(cohort)
+    complete(recipe, cohort, prior, adjust_for)
 
     with workers(n_jobs, client=client, checkpoint=checkpoint):
         ranking = ranking_of(recipe.fit(cohort), cohort, n_permutations, n_resamples)
@@ -87,6 +91,7 @@ def signature(
         json=recipe.signature_.to_json(),
         stand_ins=stand_ins(cohort, recipe.model_.genes),
         flow=ranking.flow,
+        prior=recipe.prior,
         candidates=cohort.genes.to_numpy(object) if len(cohort.genes) < adata.n_vars else None,
     ).store(adata, key_added)
     return adata if copy else None

@@ -9,7 +9,7 @@ from anndata import AnnData
 from pancfs._utils.errors import InputError, some, warn
 from pancfs._utils.options import takes
 from pancfs.data.cells import refuse_unassigned_cells
-from pancfs.data.design import SURVIVAL_OPTIONS, DataOptions, Design
+from pancfs.data.design import GENE_OPTIONS, SURVIVAL_OPTIONS, DataOptions, Design
 from pancfs.data.eligibility import joined_twins
 from pancfs.data.names import column, header_key
 from pancfs.data.outcomes import Classes
@@ -30,7 +30,7 @@ _NOT_BASELINE = re.compile(
 )
 
 
-@takes(DataOptions, without=[*SURVIVAL_OPTIONS[:-1], "batch_key", "mask_var"])
+@takes(DataOptions, without=[*SURVIVAL_OPTIONS[:-1], "batch_key", *GENE_OPTIONS])
 def table_one(
     adata: AnnData,
     *,

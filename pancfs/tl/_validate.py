@@ -24,6 +24,8 @@ from pancfs.data.folds import (
     random_folds,
     require_events,
 )
+from pancfs.io.prior import Prior
+from pancfs.results import unversioned
 from pancfs.results.base import check_free
 from pancfs.results.fingerprint import Fingerprint
 from pancfs.results.kinds import (
@@ -38,6 +40,7 @@ from pancfs.signature.recipe import SIZES, Recipe, Size
 from pancfs.tl._recipe import (
     check_counts,
     cohort_for,
+    complete,
     offered_genes,
     recipe_params,
     split_options,
@@ -47,6 +50,7 @@ from pancfs.validation.clinical import check_covariates
 from pancfs.validation.crossval import Job, stack
 from pancfs.validation.evaluation import Final, evaluate, final_models
 from pancfs.validation.external import external_cohorts, keep_measurable
+from pancfs.validation.outside import refuse_own_patients
 from pancfs.validation.predictions import HELD_OUT
 from pancfs.validation.preselection import looks_preselected
 from pancfs.validation.rivals import rivals_of
@@ -73,6 +77,8 @@ def validate(
     key: str = "signature",
     method: str | None = None,
     n_genes: Size = None,
+    prior: Prior | None = None,
+    adjust_for: str | Sequence[str] | None = None,
     groupby: str | None = None,
     reference: str | None = None,
     rng: Rng = 0,
@@ -97,7 +103,8 @@ def validate(
     gene_lists
         Further comparators by name: gene lists, refitted by ridge Cox in each fold.
     covariates
-        ``obs`` columns for a ``clinical`` model, and for one ``combined`` with the signature.
+        ``obs`` columns for a ``clinical`` model, and for one ``combined`` with the signature. By
+        default, those of ``adjust_for``.
     external
         Other cohorts by name. Each is scaled within itself and scored by the frozen models.
     cv
@@ -162,13 +169,20 @@ def validate(
         recipe, adata, Design.resolve(adata, base, groupby=groupby, reference=reference, **options)
     )
     require_events(cohort)
+    complete(recipe, cohort, prior, adjust_for)
+    covariates = covariates or list(recipe.adjust_for)
     if covariates:
         check_covariates(cohort, covariates)
     offered = offered_genes(recipe, cohort)
     if not independent_genes:
         refuse_chosen_genes(adata, cohort, {"The genes to validate": offered, **_gene_lists(gene_lists)})
     others = external_cohorts(cohort, external, mix_endpoints=mix_endpoints)
+    if recipe.prior is not None:
+        for name, other in others.items():
+            refuse_own_patients(recipe.prior, other, name)
 
+    if saved is not None and prior is not None:
+        saved = None
     if saved is not None and not _is_of(saved, recipe, adata, cohort):
         saved = None
     shared = keep_measurable(cohort, external)
@@ -250,9 +264,11 @@ def _recipe(
     seed: int,
 ) -> Recipe:
     """The stored recipe, with only what is given changed."""
-    recipe = Recipe(seed=seed, settings={}) if saved is None else stored_recipe(saved.params)
+    recipe = Recipe(seed=seed, settings={}) if saved is None else stored_recipe(saved)
     if method not in (None, recipe.method):
-        recipe.set_params(method=method, settings={})
+        recipe.set_params(
+            method=method, settings={}, prior=recipe.prior if method_named(str(method)).borrows else None
+        )
     if n_genes is not None:
         recipe.set_params(n_genes=n_genes)
     recipe.set_params(settings={**(recipe.settings or {}), **settings}).selector()
@@ -261,10 +277,13 @@ def _recipe(
 
 def _is_of(saved: FittedSignature, recipe: Recipe, adata: AnnData, cohort: Cohort) -> bool:
     """Whether the stored signature is what this recipe gives on this cohort."""
-    if recipe_params(recipe) != recipe_params(stored_recipe(saved.params)):
+    if recipe_params(recipe) != recipe_params(stored_recipe(saved)):
         return False
     assert saved.design is not None
     if saved.design.params() != cohort.design.params() or saved.design.genes != cohort.design.genes:
+        return False
+    if saved.version == unversioned.VERSION and method_named(recipe.method).retired:
+        warn(f"{recipe.method} has changed since this signature was made, so its recipe is fitted afresh.")
         return False
     if saved.is_stale(adata):
         warn("The data differ from those of the stored signature, so its recipe is fitted afresh.")

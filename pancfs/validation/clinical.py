@@ -7,8 +7,7 @@ import pandas as pd
 
 from pancfs._utils.errors import InputError
 from pancfs.data.cohort import Cohort
-from pancfs.data.covariates import Coding, covariate
-from pancfs.data.scaling import observed_moments
+from pancfs.data.covariates import Coding, Terms, covariate
 from pancfs.signature.linear import RiskModel
 from pancfs.survival.cox import fit_cox
 from pancfs.validation.predictions import CLINICAL, COMBINED, predictions
@@ -32,7 +31,8 @@ def clinical_predictions(
 
     The training half of ``gene_scores`` must be out of fold, or it would crowd out the covariates.
     """
-    known, new = _terms(train.obs, test.obs, covariates)
+    coded = Terms.learn(train.obs, covariates)
+    known, new = coded.of(train.obs), coded.of(test.obs)
     terms = {
         CLINICAL: (known, new),
         COMBINED: (np.column_stack([known, gene_scores[0]]), np.column_stack([new, gene_scores[1]])),
@@ -42,19 +42,3 @@ def clinical_predictions(
         model = RiskModel.trained_on(x, pd.RangeIndex(x.shape[1]), fit_cox(x, train.survival, ridge=1.0).coef)
         tables[name] = predictions(test, model, x_new)
     return tables
-
-
-def _terms(
-    train: pd.DataFrame, test: pd.DataFrame, covariates: Sequence[str]
-) -> tuple[np.ndarray, np.ndarray]:
-    """Centred terms, with numbers in training deviations. What is unknown is average."""
-    blocks = []
-    for name in covariates:
-        values = covariate(pd.concat([train[[name]], test[[name]]]), name)
-        coding = Coding.learn(values[: len(train)])
-        block = coding.terms(values).to_numpy()
-        mean, sd = observed_moments(block[: len(train)])
-        scale = np.where(sd > 0, sd, 1) if coding.groups is None else 1
-        blocks.append(np.nan_to_num((block - mean) / scale))
-    terms = np.hstack(blocks)
-    return terms[: len(train)], terms[len(train) :]

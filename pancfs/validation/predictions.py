@@ -10,7 +10,7 @@ from pancfs.signature.model import YEARS
 
 HELD_OUT, APPARENT, POOLED = "held-out", "apparent", "external (pooled)"
 #: The models that stand beside the methods in a validation.
-CLINICAL, COMBINED, NO_GENES = "clinical", "combined", "no_genes"
+CLINICAL, COMBINED, NO_GENES, NO_PRIOR = "clinical", "combined", "no_genes", "no_prior"
 HORIZONS = {f"{years}y": years * DAYS_PER_YEAR for years in YEARS}
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 import pandas as pd
+from sklearn.base import clone
 
 from pancfs import r
 from pancfs._utils.errors import InputError, some
@@ -14,7 +15,7 @@ from pancfs.omics.gene_matching import spelled_as
 from pancfs.selectors.gene_list import PUBLISHED
 from pancfs.signature.methods import DEFAULT_BASELINE, method_named
 from pancfs.signature.recipe import Recipe
-from pancfs.validation.predictions import CLINICAL, COMBINED, NO_GENES
+from pancfs.validation.predictions import CLINICAL, COMBINED, NO_GENES, NO_PRIOR
 
 
 def rivals_of(
@@ -34,8 +35,14 @@ def rivals_of(
                 f"it needs R with {some(packages)} (pancfs doctor says how to install them)"
             )
     names = [name for name in baselines if name != recipe.method]
-    rivals = {name: Recipe(name, seed=seed, calibrate=False) for name in names if name not in PUBLISHED}
-    if taken := gene_lists.keys() & {recipe.method, *names, NO_GENES, CLINICAL, COMBINED}:
+    rivals = {
+        name: Recipe(name, seed=seed, adjust_for=recipe.adjust_for, calibrate=False)
+        for name in names
+        if name not in PUBLISHED
+    }
+    if recipe.prior is not None:
+        rivals[NO_PRIOR] = clone(recipe).set_params(prior=None, calibrate=False, sizes=())
+    if taken := gene_lists.keys() & {recipe.method, *names, NO_GENES, NO_PRIOR, CLINICAL, COMBINED}:
         raise InputError(f"A gene list can't be named {some(taken)}: a model has that name.")
     published = {name: PUBLISHED[name] for name in names if name in PUBLISHED}
     for name, listed in {**published, **gene_lists}.items():

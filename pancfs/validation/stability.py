@@ -1,7 +1,5 @@
 """How far to trust each gene: its q-value, how often it is chosen, and which genes could stand in for it."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
@@ -22,19 +20,19 @@ LEAST_CORRELATION, MOST_STAND_INS = 0.6, 5
 def q_values(fitted: Recipe, cohort: Cohort, count: int) -> pd.Series:
     """Each gene's false-discovery rate: how many reach its score on shuffled outcomes, over how many do."""
     selector = fitted.selector_
-    x = usable_genes(cohort)[1]
-    usable = replace(cohort, store=x, positions=np.arange(len(x)), genes=selector.genes_)
     seeds = [derive_seed(fitted.seed, "q-value", number) for number in range(count)]
-    shared = (clone(selector), usable, selector.scores_)
+    shared = (clone(selector), fitted.training_data(cohort), selector.prior_, selector.scores_)
     false = (1 + sum(spread(_null_counts, shared, seeds, "Shuffling outcomes"))) / count
     rates = (false / _at_least(selector.scores_, selector.scores_))[selector.order_]
     return pd.Series(np.minimum.accumulate(rates[::-1])[::-1].clip(max=1), selector.genes_[selector.order_])
 
 
-def _null_counts(shared: tuple[Selector, Cohort, np.ndarray], seed: int) -> np.ndarray:
-    selector, cohort, observed = shared
+def _null_counts(shared: tuple[Selector, Cohort, pd.DataFrame | None, np.ndarray], seed: int) -> np.ndarray:
+    selector, cohort, prior, observed = shared
     null = clone(selector).set_params(seed=seed)
-    null.fit_arrays(cohort.values, cohort.genes, cohort.outcome[shuffled_rows(cohort, seed)], cohort.patients)
+    null.fit_arrays(
+        cohort.values, cohort.genes, cohort.outcome[shuffled_rows(cohort, seed)], cohort.patients, prior
+    )
     return _at_least(null.scores_, observed)
 
 
