@@ -1,4 +1,4 @@
-"""Does choosing genes for what they add to stage give a better genes + stage model? And is a prior leak-free?"""
+"""Whether ``adjust_for`` gives a better genes + stage model, and whether a prior leaks."""
 
 import logging
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from pancfs._utils.blocks import row_blocks
+from pancfs._utils.memo import remembered
 
 _FEWEST_PATIENTS = 15
 _SUSPECT = 0.5  # a correlation that few real genes reach; such features are looked at one by one
@@ -13,6 +14,7 @@ _SAME_TIMES = 0.35
 _BEYOND_CHANCE = 5  # standard errors
 
 
+@remembered
 def outcome_features(values: np.ndarray, rows: np.ndarray, time: np.ndarray, event: np.ndarray) -> np.ndarray:
     """The columns of ``values``, as measured, that hold the ``time`` or the ``event`` of its ``rows``."""
     if len(rows) < _FEWEST_PATIENTS:

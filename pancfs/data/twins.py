@@ -12,6 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pancfs._utils.blocks import gather, row_blocks
+from pancfs._utils.memo import remembered
 from pancfs.data.outcomes import Survival
 from pancfs.data.profiles import directions, profile_scores, tie_chance, widest_genes
 from pancfs.data.scaling import FEWEST_TO_RESCALE
@@ -24,6 +25,7 @@ _FALSE_PAIRS = 1e-3  # expected in a cohort without twins
 _FALSE_SHARE = 0.02  # of the pairs with equal outcomes, in a cohort with many
 
 
+@remembered
 def twin_groups(values: np.ndarray, rows: np.ndarray, outcome: Survival | None) -> np.ndarray:
     """For each of ``rows``, the position within ``rows`` of the first sample of the same patient.
 

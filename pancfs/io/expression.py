@@ -11,7 +11,7 @@ from anndata import AnnData
 from pancfs._utils.errors import InputError, some
 from pancfs.data.endpoints import EVENT_WORDS, TIME_WORDS, words_of
 from pancfs.data.genes import gene_keys
-from pancfs.data.limits import MOST_SAMPLES, check_size
+from pancfs.data.limits import check_size
 from pancfs.data.names import as_names, header_key
 from pancfs.data.numbers import is_number
 from pancfs.io import gdc
@@ -137,9 +137,7 @@ def find_samples(matrix: Matrix, ids: pd.DataFrame | None, genes: pd.Index | Non
     """Where the samples are: by the clinical ``ids``, the ``genes`` to expect, the format, or the names."""
     rows, columns, usual = matrix.adata.obs_names, matrix.adata.var_names, matrix.samples_in
     if ids is not None and not matrix.certain:
-        in_rows, in_columns = (
-            count_known(names, ids) * (len(names) <= MOST_SAMPLES) for names in (rows, columns)
-        )
+        in_rows, in_columns = _known_on_each(rows, columns, ids)
         if not in_rows and not in_columns:
             raise InputError(
                 f"No ID of the clinical table is in {source}. Its columns are {some(columns, 3)}; "
@@ -168,6 +166,15 @@ def find_samples(matrix: Matrix, ids: pd.DataFrame | None, genes: pd.Index | Non
         return "rows"
     titled = header_key(rows.name) in _SAMPLE_TITLES and len(rows) <= len(columns)
     return "rows" if titled or _are(_SAMPLE, rows) or _are(_FEATURE, columns) else "columns"
+
+
+def _known_on_each(rows: pd.Index, columns: pd.Index, ids: pd.DataFrame) -> list[int]:
+    """How many names of each axis are clinical IDs. Thousands of genes are ruled out by a sample of them."""
+    likely = [count_known(names[:: 1 + len(names) // 1000], ids) > 0 for names in (rows, columns)]
+    return [
+        count_known(names, ids) if own or not any(likely) else 0
+        for names, own in zip((rows, columns), likely, strict=True)
+    ]
 
 
 def _are(pattern: re.Pattern[str], names: pd.Index) -> bool:

@@ -36,9 +36,9 @@ class Fingerprint:
     def of(cls, cohort: Cohort, columns: Sequence[str] = ()) -> Self:
         outcome = cohort.outcome
         facts = [outcome.labels, outcome.time if isinstance(outcome, Survival) else np.array(outcome.names)]
-        weights = pd.util.hash_array(cohort.genes.to_numpy(object)) / 2.0**63 - 1
+        weights = pd.util.hash_array(cohort.genes.to_numpy(object), categorize=False) / 2.0**63 - 1
         weights /= np.sqrt(max(len(weights), 1))
-        sketch = np.concatenate([np.nan_to_num(block, nan=-1) @ weights for block in cohort.blocks()])
+        sketch = np.concatenate([_filled(block) @ weights for block in cohort.blocks()])
         return cls(_digest(cohort.obs, columns, facts), tuple(columns), sketch)
 
     @classmethod
@@ -48,6 +48,10 @@ class Fingerprint:
 
     def matches(self, other: "Fingerprint") -> bool:
         return self.digest == other.digest and np.allclose(self.sketch, other.sketch, rtol=0, atol=_ROUNDING)
+
+
+def _filled(block: np.ndarray) -> np.ndarray:
+    return np.nan_to_num(block, nan=-1) if np.isnan(block.min(initial=0)) else block
 
 
 def digest(text: str) -> str:

@@ -44,6 +44,8 @@ def chosen_by(adata: AnnData, design: Design, genes: pd.Index) -> str | None:
             choice, earlier = result.choice(), result.design
             if choice is None or earlier is None or not _same_outcome(adata, design, earlier):
                 continue
+            if earlier.chosen_by is None and len(genes) >= len(choice.ranked):
+                continue
             places = match_genes(genes, choice.ranked)
             if not len(places) or np.mean(places >= 0) < _NEARLY_ALL:
                 continue
