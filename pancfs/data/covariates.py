@@ -17,6 +17,7 @@ from pancfs.data.scaling import observed_moments
 FEWEST_IN_LEVEL = 5
 MOST_LEVELS = 30
 _GRADED = re.compile(r"(?:stage|grade|[cp]?[tnmg])?[ _]*(0|[1-4]|iv|i{1,3})([a-c]?\d?)", re.IGNORECASE)
+_SEXES = {"m": "male", "f": "female"}
 _ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4"}
 
 
@@ -35,12 +36,34 @@ def covariate(obs: pd.DataFrame, name: str) -> pd.Series:
         known = [label for label in labels.categories if not is_missing(label)]
         numbers = pd.to_numeric(pd.Series(known, dtype=object), errors="coerce")
         if isinstance(values.dtype, pd.CategoricalDtype) or numbers.isna().any():
-            return labels.set_categories(known)
+            return _one_spelling(labels.set_categories(known))
         values = pd.to_numeric(values.astype(object), errors="coerce")
     values = pd.Series(values.to_numpy(np.float64, na_value=np.nan), obs.index, name=name)
     if np.isinf(values).any():
         raise InputError(f"The covariate {name!r} is infinite for {some(obs.index[np.isinf(values)])}.")
     return values
+
+
+def level_key(level: object) -> str:
+    """One key for the spellings of a level: "Stage IIB", "iib" and "2B"; "G2" and "2"; "M" and "male"."""
+    text = str(level).strip().casefold().removesuffix(".0")
+    if _GRADED.fullmatch(text):
+        prefix = re.sub(r"^(stage|grade|g|[cp](?=[tnm]))", "", text)[:1]
+        return (prefix if prefix in "tnm" else "") + "".join(_grade(text))
+    return _SEXES.get(text, text)
+
+
+def _one_spelling(values: pd.Series) -> pd.Series:
+    """Each level under the first of its spellings."""
+    first: dict[str, object] = {}
+    spelled = {level: first.setdefault(level_key(level), level) for level in values.cat.categories}
+    if len(first) == len(spelled):
+        return values
+    return (
+        values.astype(object)
+        .map(spelled)
+        .astype(pd.CategoricalDtype(list(first.values()), values.cat.ordered))
+    )
 
 
 @dataclass(frozen=True)
@@ -87,13 +110,16 @@ class Coding:
 
     def codes(self, values: pd.Series) -> np.ndarray:
         """Each value's group, or -1 for one that is missing or was never seen."""
-        known = {level: code for code, group in enumerate(self.groups or ()) for level in group}
-        return np.array([known.get(str(value), -1) for value in values], int)
+        codes, distinct = pd.factorize(values)
+        known = {level_key(level): code for code, group in enumerate(self.groups or ()) for level in group}
+        return np.array([known.get(level_key(value), -1) for value in distinct] + [-1], int)[codes]
 
     def terms(self, values: pd.Series) -> pd.DataFrame:
         """The model's columns. They are NaN for a value that is missing or was never seen."""
         if self.groups is None:
-            return values.astype(np.float64).to_frame(self.name)
+            return (
+                pd.to_numeric(values.astype(object), errors="coerce").astype(np.float64).to_frame(self.name)
+            )
         if len(self.groups) < 2:
             return pd.DataFrame({self.name: 0.0}, values.index)
         codes = self.codes(values)[:, None]
@@ -123,8 +149,15 @@ class Terms:
         return cls(codings, np.nan_to_num(mean), np.where(numeric & (sd > 0), sd, 1))
 
     def of(self, obs: pd.DataFrame) -> np.ndarray:
+        obs = obs.reindex(columns=[coding.name for coding in self.codings])
         blocks = [coding.terms(covariate(obs, coding.name)) for coding in self.codings]
         return np.nan_to_num((np.hstack(blocks) - self.mean) / self.scale)
+
+    def known_in(self, obs: pd.DataFrame) -> list[str]:
+        """The covariates that most of these patients have, in a form that the training patients had too."""
+        present = [coding for coding in self.codings if coding.name in obs]
+        shares = [coding.terms(covariate(obs, coding.name)).iloc[:, 0].notna().mean() for coding in present]
+        return [coding.name for coding, share in zip(present, shares, strict=True) if share > 0.5]
 
 
 def merged_levels(obs: pd.DataFrame, names: Sequence[str]) -> list[str]:

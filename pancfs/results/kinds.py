@@ -43,6 +43,7 @@ class FittedSignature(Result):
     flow: pd.DataFrame
     candidates: np.ndarray | None = None
     prior: pd.DataFrame | None = None
+    out_of_fold: np.ndarray | None = None
 
     @cached_property
     def signature(self) -> Signature:

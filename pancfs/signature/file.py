@@ -8,9 +8,12 @@ import numpy as np
 import pandas as pd
 
 from pancfs._utils.errors import InputError
+from pancfs.data.covariates import Coding, Terms
 from pancfs.data.endpoints import UNNAMED
 from pancfs.data.normalization import Normalization
 from pancfs.data.units import UNITS
+from pancfs.signature.clinical import ClinicalModel, CoxModel
+from pancfs.signature.formula import Formula
 from pancfs.signature.linear import Calibration, RiskModel
 
 FORMAT, VERSION = "pancfs-signature", 2
@@ -47,6 +50,10 @@ def encode(parts: dict[str, Any]) -> str:
     }
     if (names := parts["other_names"]) is not None:
         fields["other_names"] = names.reset_index(names="genes").to_dict("list")
+    if (clinical := parts["clinical"]) is not None:
+        fields["clinical"] = _clinical_fields(clinical)
+    if (given := parts["given"]) is not None:
+        fields["formula"] = {"standardized": given.standardized, "averaged": given.averaged}
     lines = (f'  "{name}": {to_json(value)}' for name, value in fields.items())
     return "{\n" + ",\n".join(lines) + "\n}\n"
 
@@ -89,12 +96,57 @@ def _parts(fields: dict[str, Any]) -> dict[str, Any]:
     )
     return {
         "other_names": names,
+        "clinical": _clinical_model(fields["clinical"]) if "clinical" in fields else None,
+        "given": Formula(pd.Series(coefficients, genes), **fields["formula"])
+        if "formula" in fields
+        else None,
         "model": RiskModel(genes, coefficients, mean, sd, cutoff, centre, spread),
         "calibration": Calibration(slope, days, cumulative, longest),
         "normalization": Normalization(steps["units"], library, steps["pooled"]),
         "anchors": pd.DataFrame(steps["anchors"]).set_index("genes"),
         **{name: fields[name] for name in _PROVENANCE},
     }
+
+
+def _clinical_fields(clinical: ClinicalModel) -> dict[str, object]:
+    def cox(fitted: CoxModel) -> dict[str, object]:
+        model = {name: value for name, value in vars(fitted.model).items() if name != "genes"}
+        return {"model": model, "calibration": vars(fitted.calibration)}
+
+    return {
+        "covariates": [{"name": coding.name, "levels": coding.groups} for coding in clinical.terms.codings],
+        "mean": clinical.terms.mean,
+        "scale": clinical.terms.scale,
+        "alone": cox(clinical.alone),
+        "combined": cox(clinical.combined),
+    }
+
+
+def _clinical_model(fields: dict[str, Any]) -> ClinicalModel:
+    def cox(part: dict[str, Any], size: int) -> CoxModel:
+        model, hazard = part["model"], part["calibration"]
+        arrays = _numbers(size, model["coefficients"], model["mean"], model["sd"])
+        times, cumulative = _numbers(len(hazard["times"]), hazard["times"], hazard["hazard"])
+        return CoxModel(
+            RiskModel(
+                pd.RangeIndex(size),
+                arrays[0],
+                arrays[1],
+                arrays[2],
+                model["cutoff"],
+                model["centre"],
+                model["spread"],
+            ),
+            Calibration(hazard["slope"], times, cumulative, hazard["longest"]),
+        )
+
+    codings = tuple(
+        Coding(each["name"], None if each["levels"] is None else tuple(map(tuple, each["levels"])))
+        for each in fields["covariates"]
+    )
+    size = len(fields["mean"])
+    terms = Terms(codings, *_numbers(size, fields["mean"], fields["scale"]))
+    return ClinicalModel(terms, cox(fields["alone"], size), cox(fields["combined"], size + 1))
 
 
 def _numbers(length: int, *lists: Sequence[float]) -> list[np.ndarray]:

@@ -8,11 +8,15 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+import pancfs
 from pancfs._utils.errors import InputError
 from pancfs._utils.files import PathLike, atomic_file
+from pancfs.data.endpoints import UNNAMED
 from pancfs.data.normalization import Normalization
 from pancfs.data.outcomes import DAYS_PER_YEAR, Survival
 from pancfs.signature import file, new_data
+from pancfs.signature.clinical import ClinicalModel
+from pancfs.signature.formula import Formula, Weights
 from pancfs.signature.linear import Calibration, RiskModel
 from pancfs.signature.new_data import NewData, Rescale
 
@@ -48,6 +52,37 @@ class Signature:
     versions: dict[str, str]
     endpoint: str
     other_names: pd.DataFrame | None = None
+    clinical: ClinicalModel | None = None
+    given: Formula | None = None
+
+    @classmethod
+    def from_formula(cls, weights: Weights | str, *, standardized: bool = False) -> Self:
+        """A published or other formula, to test with ``pf.tl.evaluate`` or to ``adapt`` to an assay.
+
+        Parameters
+        ----------
+        weights
+            Each gene's weight, as a dict or a Series; or the name of a built-in formula, ``"moffitt2015"`` or
+            ``"proliferation"``.
+        standardized
+            Whether the weights are per standard deviation of each gene, and not per unit of log2 expression.
+        """
+        given = Formula.of(weights, standardized)
+        count = len(given.weights)
+        return cls(
+            model=RiskModel(given.weights.index, given.weights.to_numpy(), np.zeros(count), np.ones(count)),
+            calibration=Calibration(0.0, np.empty(0), np.empty(0), 0.0),
+            normalization=Normalization(),
+            anchors=pd.DataFrame({"mean": [], "sd": []}),
+            method=weights if isinstance(weights, str) else "formula",
+            settings={},
+            seed=0,
+            patients=0,
+            events=0,
+            versions={"pancfs": pancfs.__version__},
+            endpoint=UNNAMED,
+            given=given,
+        )
 
     @property
     def genes(self) -> list[str]:
@@ -66,7 +101,7 @@ class Signature:
     @property
     def usable(self) -> bool:
         """False where the risk did not go with worse survival out of fold: there is no usable signal."""
-        return self.calibration.slope > 0 and bool(self.genes)
+        return bool(self.genes) and (self.calibration.slope > 0 or not self.patients)
 
     def formula(self) -> str:
         """The risk score, with coefficients to four significant digits."""
@@ -76,6 +111,9 @@ class Signature:
         return " ".join(["risk =", first.removeprefix("+"), *(f"{term[0]} {term[1:]}" for term in rest)])
 
     def __repr__(self) -> str:
+        if self.given is not None:
+            scale = "z-scores" if self.given.standardized else "log2"
+            return f"A formula of {len(self.genes)} genes\n{self.formula()}\nExpression is {scale}."
         lines = [
             f"{len(self.genes)} genes by {self.method}, from {self.patients} patients, {self.events} events"
             f" ({self.endpoint})",
@@ -87,13 +125,13 @@ class Signature:
         return "\n".join(lines)
 
     def was_fitted_on(self, outcome: Survival) -> bool:
-        """Whether these patients' event times are those of the training patients, far beyond chance."""
+        """Whether many of these patients' event times are those of the training patients, far beyond chance."""
         days, trained = np.unique(outcome.time[outcome.event]), self.calibration.times
         if len(days) < _FEWEST_TIMES:
             return False
         nearby = days + np.diff(days).min()  # shows how often any time on this grid is found
         found, by_chance = (np.isin(times.round(3), trained.round(3)).mean() for times in (days, nearby))
-        return bool(found > 0.9 and by_chance < 0.6)
+        return bool(found - by_chance > max(0.25, 2 / np.sqrt(len(days))))
 
     def predict(self, data: NewData, *, rescale: Rescale = None, layer: str | None = None) -> pd.Series:
         """Each sample's risk. Higher means worse."""

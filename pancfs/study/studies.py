@@ -164,6 +164,7 @@ def run(
             n_genes=n_genes,
             prior=prior,
             adjust_for=[column_named(adata.obs, name) for name in as_list(adjust_for)] or None,
+            covariates=covariates or None,
             measurable_in=list(others.values()),
             min_expression=min_expression,
             protein_coding=protein_coding,

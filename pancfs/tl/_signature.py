@@ -1,4 +1,5 @@
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from anndata import AnnData
@@ -8,15 +9,18 @@ from pancfs._utils.options import takes
 from pancfs._utils.parallel import workers
 from pancfs._utils.progress import log
 from pancfs._utils.seeds import Rng, resolve_seed
+from pancfs.data.covariates import as_list
 from pancfs.data.design import DataOptions, Design
 from pancfs.data.folds import require_events
 from pancfs.io.prior import Prior
 from pancfs.results.base import check_free
 from pancfs.results.kinds import FittedSignature
 from pancfs.results.storage import writable
+from pancfs.signature.clinical import ClinicalModel
 from pancfs.signature.methods import DEFAULT_METHOD
 from pancfs.signature.recipe import Recipe, Size
 from pancfs.tl._recipe import check_counts, cohort_for, complete, ranking_of, recipe_params, split_options
+from pancfs.validation.clinical import check_covariates
 from pancfs.validation.external import keep_measurable
 from pancfs.validation.stability import stand_ins
 
@@ -32,6 +36,7 @@ def signature(
     n_genes: Size = None,
     prior: Prior | None = None,
     adjust_for: str | Sequence[str] | None = None,
+    covariates: str | Sequence[str] | None = None,
     measurable_in: AnnData | Sequence[AnnData | Iterable[str]] = (),
     n_permutations: int = 0,
     n_resamples: int = 0,
@@ -52,6 +57,9 @@ def signature(
     n_genes
         The most genes, or ``"auto"`` to choose between 1 and 30 by inner cross-validation. The default is 10,
         except that ``lasso`` and ``gene_list`` keep all of theirs.
+    covariates
+        ``obs`` columns for a genes + clinical model, which is saved with the signature. By default, those of
+        ``adjust_for``.
     measurable_in
         Other cohorts, or lists of gene names. The signature keeps to genes that all of them measure.
     {DataOptions}
@@ -79,16 +87,24 @@ def signature(
     require_events(cohort)
     complete(recipe, cohort, prior, adjust_for)
 
+    covariates = as_list(adjust_for if covariates is None else covariates)
+    check_covariates(cohort, covariates)
     with workers(n_jobs, client=client, checkpoint=checkpoint):
         ranking = ranking_of(recipe.fit(cohort), cohort, n_permutations, n_resamples)
     if not len(recipe.model_.genes):
         log.warning("%s selected none of the %s genes.", method, f"{len(recipe.selector_.genes_):,}")
+    fitted = recipe.signature_
+    if covariates:
+        fitted = replace(
+            fitted, clinical=ClinicalModel.fit(cohort.obs, covariates, recipe.out_of_fold_, cohort.survival)
+        )
     ranking.store(adata, ranking_key)
     FittedSignature(
         params={**recipe_params(recipe), "ranking_key": ranking_key},
         design=cohort.design,
         fingerprint=ranking.fingerprint,
-        json=recipe.signature_.to_json(),
+        json=fitted.to_json(),
+        out_of_fold=recipe.out_of_fold_,
         stand_ins=stand_ins(cohort, recipe.model_.genes),
         flow=ranking.flow,
         prior=recipe.prior,
