@@ -27,6 +27,8 @@ class Record:
         The recognised kind of file, and the clinical column that joined the tables.
     stated_units
         The units, if the user said what they are.
+    measured_as, reference_genes
+        For values that were normalised to reference genes: their first units, and those genes between commas.
     tissue, patient, batch_key
         The options of those names, where they were settled for these data.
     normalization
@@ -39,6 +41,8 @@ class Record:
     source: str | None = None
     id: str | None = None
     stated_units: str | None = None
+    measured_as: str | None = None
+    reference_genes: str | None = None
     tissue: str | None = None
     patient: str | None = None
     batch_key: str | None = None

@@ -11,6 +11,17 @@ _SAMPLES_LOOKED_AT = 200
 _TWO_DECIMALS, _FLOAT32 = 0.00501, 2e-6  # how far rounding moves a logarithm
 _LEAST_EVIDENCE = 20  # minus the natural log of the chance that other values fit as well
 _FEWEST_VALUES, _FEWEST_SAMPLES, _FEWEST_BETAS = 200, 8, 20
+CT_ADVICE = (
+    'If they are, say units="ct" and name the reference_genes (--units ct --reference-genes ACTB,TBP). '
+    "If not, name their units"
+)
+
+
+def look_like_ct(values: np.ndarray) -> bool:
+    """Whether the values lie where qPCR cycles do: too high for logs, and too close together for the rest."""
+    if not 8 < np.nanmin(values) <= np.nanmax(values) <= 50:
+        return False
+    return bool(np.nanmedian(values) > 18)
 
 
 def are_logged_counts(values: np.ndarray) -> bool:
@@ -43,6 +54,8 @@ def doubt_about(values: np.ndarray, genes: pd.Index, units: Units) -> str | None
     if units in ("beta", "zscore"):
         return None
     values = values[:: 1 + len(values) // _SAMPLES_LOOKED_AT]
+    if look_like_ct(values):
+        return f"the values look like Ct values. {CT_ADVICE}"
     low, high = np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)
     if len(betas := _stacked_betas(genes, low, high, len(values))):
         return (

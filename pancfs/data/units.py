@@ -42,7 +42,8 @@ def units_of(adata: AnnData, values: np.ndarray, layer: str | None = None) -> Un
     if units is None:
         raise InputError(
             f"The values run from {np.nanmin(ranges):.4g} to {np.nanmax(ranges):.4g}, which could be a log "
-            f"or a linear scale. Say which with pf.read(..., units=) or --units: {', '.join(UNITS)}."
+            f"or a linear scale. Say which with pf.read(..., units=) or --units: {', '.join(UNITS)}, or ct "
+            "for qPCR."
         )
     return units
 

@@ -11,7 +11,9 @@ from pancfs._utils.errors import InputError
 from pancfs.data.covariates import Coding, Terms
 from pancfs.data.endpoints import UNNAMED
 from pancfs.data.normalization import Normalization
+from pancfs.data.reference import STATED_UNITS
 from pancfs.data.units import UNITS
+from pancfs.signature.assay import Assay
 from pancfs.signature.clinical import ClinicalModel, CoxModel
 from pancfs.signature.formula import Formula
 from pancfs.signature.linear import Calibration, RiskModel
@@ -54,6 +56,12 @@ def encode(parts: dict[str, Any]) -> str:
         fields["clinical"] = _clinical_fields(clinical)
     if (given := parts["given"]) is not None:
         fields["formula"] = {"standardized": given.standardized, "averaged": given.averaged}
+    if (profile := parts["profile"]) is not None:
+        fields["profile"] = profile.reset_index(names="parts").to_dict("list")
+    if (stand_ins := parts["stand_ins"]) is not None:
+        fields["stand_ins"] = stand_ins.to_dict("list")
+    if (assay := parts["assay"]) is not None:
+        fields |= {"assay": vars(assay), "offset": model.offset}
     lines = (f'  "{name}": {to_json(value)}' for name, value in fields.items())
     return "{\n" + ",\n".join(lines) + "\n}\n"
 
@@ -88,6 +96,14 @@ def _parts(fields: dict[str, Any]) -> dict[str, Any]:
     days, cumulative = _numbers(len(hazard["days"]), hazard["days"], hazard["cumulative"])
     if steps["units"] not in UNITS:
         raise ValueError(f"its units are {steps['units']!r}")
+    if genes.has_duplicates:
+        raise ValueError(f"it names {genes[genes.duplicated()][0]} twice")
+    anchors = pd.DataFrame(steps["anchors"]).set_index("genes")
+    _require_positive(sd, spread, *_numbers(len(anchors), anchors["mean"], anchors["sd"])[1:])
+    assay = Assay(**fields["assay"]) if "assay" in fields else None
+    if assay is not None and assay.units not in STATED_UNITS:
+        raise ValueError(f"its assay's units are {assay.units!r}")
+    offset = 0.0 if assay is None else _numbers(1, [fields["offset"]])[0].item()
     library = None if steps["library"] is None else pd.Series(steps["library"], dtype=float)
     names = (
         pd.DataFrame(fields["other_names"], dtype=object).set_index("genes")
@@ -96,21 +112,24 @@ def _parts(fields: dict[str, Any]) -> dict[str, Any]:
     )
     return {
         "other_names": names,
+        "assay": assay,
+        "profile": pd.DataFrame(fields["profile"]).set_index("parts") if "profile" in fields else None,
+        "stand_ins": pd.DataFrame(fields["stand_ins"]) if "stand_ins" in fields else None,
         "clinical": _clinical_model(fields["clinical"]) if "clinical" in fields else None,
         "given": Formula(pd.Series(coefficients, genes), **fields["formula"])
         if "formula" in fields
         else None,
-        "model": RiskModel(genes, coefficients, mean, sd, cutoff, centre, spread),
-        "calibration": Calibration(slope, days, cumulative, longest),
+        "model": RiskModel(genes, coefficients, mean, sd, cutoff, centre, spread, offset),
+        "calibration": _calibration(slope, days, cumulative, longest),
         "normalization": Normalization(steps["units"], library, steps["pooled"]),
-        "anchors": pd.DataFrame(steps["anchors"]).set_index("genes"),
+        "anchors": anchors,
         **{name: fields[name] for name in _PROVENANCE},
     }
 
 
 def _clinical_fields(clinical: ClinicalModel) -> dict[str, object]:
     def cox(fitted: CoxModel) -> dict[str, object]:
-        model = {name: value for name, value in vars(fitted.model).items() if name != "genes"}
+        model = {name: value for name, value in vars(fitted.model).items() if name not in ("genes", "offset")}
         return {"model": model, "calibration": vars(fitted.calibration)}
 
     return {
@@ -127,6 +146,7 @@ def _clinical_model(fields: dict[str, Any]) -> ClinicalModel:
         model, hazard = part["model"], part["calibration"]
         arrays = _numbers(size, model["coefficients"], model["mean"], model["sd"])
         times, cumulative = _numbers(len(hazard["times"]), hazard["times"], hazard["hazard"])
+        _require_positive(model["spread"])
         return CoxModel(
             RiskModel(
                 pd.RangeIndex(size),
@@ -137,7 +157,7 @@ def _clinical_model(fields: dict[str, Any]) -> ClinicalModel:
                 model["centre"],
                 model["spread"],
             ),
-            Calibration(hazard["slope"], times, cumulative, hazard["longest"]),
+            _calibration(hazard["slope"], times, cumulative, hazard["longest"]),
         )
 
     codings = tuple(
@@ -146,7 +166,19 @@ def _clinical_model(fields: dict[str, Any]) -> ClinicalModel:
     )
     size = len(fields["mean"])
     terms = Terms(codings, *_numbers(size, fields["mean"], fields["scale"]))
+    _require_positive(terms.scale)
     return ClinicalModel(terms, cox(fields["alone"], size), cox(fields["combined"], size + 1))
+
+
+def _calibration(slope: float, days: np.ndarray, cumulative: np.ndarray, longest: float) -> Calibration:
+    if slope < 0 or (np.diff(cumulative, prepend=0) < 0).any() or (np.diff(days, prepend=0) < 0).any():
+        raise ValueError("its slope or hazard is negative, or its days are out of order")
+    return Calibration(slope, days, cumulative, longest)
+
+
+def _require_positive(*deviations: np.ndarray | float) -> None:
+    if not (np.hstack(deviations) > 0).all():
+        raise ValueError("a standard deviation is not above 0")
 
 
 def _numbers(length: int, *lists: Sequence[float]) -> list[np.ndarray]:

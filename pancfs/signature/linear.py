@@ -21,6 +21,8 @@ class RiskModel:
         Of each gene in training. The mean stands in for a missing value.
     cutoff, centre, spread
         The median, mean and standard deviation of the training patients' risk.
+    offset
+        Added to the sum by a signature that was adapted to another assay, to keep the risk's scale.
     """
 
     genes: pd.Index
@@ -30,6 +32,7 @@ class RiskModel:
     cutoff: float = 0.0
     centre: float = 0.0
     spread: float = 1.0
+    offset: float = 0.0
 
     @classmethod
     def trained_on(cls, values: np.ndarray, genes: pd.Index, coefficients: np.ndarray) -> Self:
@@ -42,7 +45,7 @@ class RiskModel:
     def risk(self, values: np.ndarray) -> np.ndarray:
         """From samples × ``genes``. Summed gene by gene, so a sample's score never depends on the others."""
         filled = np.where(np.isnan(values), self.mean, values)
-        total = np.zeros((len(values), *self.coefficients.shape[1:]))
+        total = np.full((len(values), *self.coefficients.shape[1:]), self.offset)
         for gene, coefficient in zip(filled.T, self.coefficients, strict=True):
             total += np.multiply.outer(gene, coefficient)
         return total

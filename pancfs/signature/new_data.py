@@ -1,7 +1,6 @@
 """New samples, brought to a signature's training scale, or refused."""
 
-from collections.abc import Mapping
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -11,31 +10,31 @@ from pancfs._utils.errors import InputError, some, warn
 from pancfs.data.cohort import Cohort
 from pancfs.data.gene_ids import differing_kinds, known_names
 from pancfs.data.genes import match_genes
-from pancfs.data.normalization import Normalization, dense, library_sizes, log_cpm, log_values
+from pancfs.data.normalization import Normalization, dense, library_sizes, log_cpm
 from pancfs.data.record import Record
+from pancfs.data.reference import reference_genes_of
 from pancfs.data.scaling import FEWEST_TO_RESCALE, observed_moments
 from pancfs.data.tissue import are_tumours
+from pancfs.data.unit_checks import look_like_ct
 from pancfs.data.units import DESCRIPTIONS, units_of
-from pancfs.omics.gene_matching import find_genes, respelled
+from pancfs.omics.gene_matching import respelled
+from pancfs.signature import scale_checks
 from pancfs.signature.linear import RiskModel
+from pancfs.signature.measurements import log2_values
 
-NewData: TypeAlias = AnnData | pd.DataFrame | pd.Series | Mapping[str, float]
-Rescale = Literal["cohort"] | None
-N_ANCHORS = 50
+Rescale = Literal["cohort", "none"] | None
 #: New counts must cover genes that held this share of the training reads.
 LEAST_LIBRARY = 0.99
 _RESCALE = (
-    f"For {FEWEST_TO_RESCALE} or more samples from another platform or pipeline, "
-    'pass rescale="cohort" (--rescale cohort).'
+    f"For another platform or pipeline, adapt the signature on {FEWEST_TO_RESCALE} or more of its tumours "
+    '(signature.adapt, pancfs adapt), or score that many at once with rescale="cohort" (--rescale cohort).'
 )
 
 
-def anchors_of(cohort: Cohort) -> pd.DataFrame:
-    """The ``mean`` and ``sd`` of some well-expressed genes, by which data on another scale are recognised."""
-    columns = np.unique(np.linspace(0, len(cohort.genes) - 1, 2 * N_ANCHORS).astype(int))
-    mean, sd = observed_moments(cohort.columns(columns))
-    table = pd.DataFrame({"mean": mean, "sd": sd}, cohort.genes[columns])
-    return table[table["sd"] > 0].nlargest(N_ANCHORS, "mean")
+def anchors_of(cohort: Cohort) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Some well-expressed genes and the patients' profile on them, by which another scale is recognised."""
+    columns = scale_checks.anchor_columns(len(cohort.genes))
+    return scale_checks.learn_anchors(cohort.columns(columns), cohort.genes[columns])
 
 
 def other_names_of(cohort: Cohort, genes: pd.Index) -> pd.DataFrame | None:
@@ -47,25 +46,6 @@ def other_names_of(cohort: Cohort, genes: pd.Index) -> pd.DataFrame | None:
         return None
     library = cohort.normalization.library
     return names.loc[genes if library is None else library.index]
-
-
-def as_anndata(data: NewData, genes: pd.Index) -> AnnData:
-    """An AnnData as it is; a DataFrame, with ``genes`` along either axis; one patient's Series or dict."""
-    if isinstance(data, dict | pd.Series):
-        data = pd.Series(data).to_frame(getattr(data, "name", None) or "patient").T
-    if isinstance(data, pd.DataFrame):
-        in_rows, in_columns = ((match_genes(genes, axis) >= 0).sum() for axis in data.axes)
-        if not in_rows and not in_columns:
-            in_rows, in_columns = ((find_genes(genes, axis) >= 0).sum() for axis in data.axes)
-        data = data.T if in_rows > in_columns else data
-        numbers = data.infer_objects().select_dtypes("number")
-        obs, var = (pd.DataFrame(index=names.astype(str)) for names in (data.index, numbers.columns))
-        return AnnData(numbers.to_numpy(np.float32, na_value=np.nan), obs=obs, var=var)
-    if not isinstance(data, AnnData):
-        raise InputError(
-            f"Give an AnnData, a DataFrame or a Series that names the genes, not {type(data).__name__}."
-        )
-    return data
 
 
 def gene_columns(values: np.ndarray, names: pd.Index, samples: pd.Index, genes: pd.Index) -> np.ndarray:
@@ -82,7 +62,8 @@ def gene_columns(values: np.ndarray, names: pd.Index, samples: pd.Index, genes: 
     if absent.any():
         raise InputError(
             f"The data lack {absent.sum()} of the signature's {len(genes)} genes, or hold them twice: "
-            f"{some(genes[absent], 10)}. Fit the signature with measurable_in=[these data] (--external)."
+            f"{some(genes[absent], 10)}. Adapt the signature with stand_ins=True (pancfs adapt --stand-ins), "
+            "or fit it with measurable_in=[these data] (--external)."
         )
     chosen = values[:, columns].astype(np.float64)
     if (gaps := np.isnan(chosen)).any():
@@ -92,58 +73,103 @@ def gene_columns(values: np.ndarray, names: pd.Index, samples: pd.Index, genes: 
     return chosen
 
 
-def rescaled(adata: AnnData, model: RiskModel, layer: str | None) -> np.ndarray:
-    """The model's genes, scaled by this cohort's own tumours."""
-    values = gene_columns(log_values(adata, layer)[0], adata.var_names, adata.obs_names, model.genes)
+def tumours_of(adata: AnnData, purpose: str) -> np.ndarray:
+    """Which samples are tumours. They must be enough to set a scale."""
     tumours = are_tumours(adata)
     if tumours.sum() < FEWEST_TO_RESCALE:
-        raise InputError(f'rescale="cohort" needs at least {FEWEST_TO_RESCALE} tumours, not {tumours.sum()}.')
-    return rescale(values, values[tumours], model)
+        raise InputError(f"{purpose} needs at least {FEWEST_TO_RESCALE} tumours, not {tumours.sum()}.")
+    return tumours
+
+
+def batches_of(adata: AnnData) -> dict[str, np.ndarray]:
+    """The rows of each cohort or batch that was pooled; otherwise all the rows, under no name."""
+    key = Record.of(adata).batch_key
+    if key is None or key not in adata.obs:
+        return {"": np.arange(adata.n_obs)}
+    return adata.obs.groupby(adata.obs[key].astype(str).to_numpy()).indices
+
+
+def known_genes(adata: AnnData, values: np.ndarray, genes: pd.DataFrame) -> tuple[np.ndarray, pd.DataFrame]:
+    """The values of those ``genes`` that the data measure, and their rows of that table."""
+    columns = match_genes(genes.index, adata.var_names)
+    found = columns >= 0
+    found[found] = ~np.isnan(values[:, columns[found]]).all(axis=0)
+    return values[:, columns[found]], genes[found]
+
+
+def levels_of(model: RiskModel, anchors: pd.DataFrame) -> pd.DataFrame:
+    """The training ``mean`` and ``sd`` of the model's genes and the anchors."""
+    own = pd.DataFrame({"mean": model.mean, "sd": model.sd}, model.genes)
+    others = anchors[~anchors.index.isin(model.genes)]
+    return pd.concat([own, others]) if len(others) else own
+
+
+def refuse_backwards(adata: AnnData, values: np.ndarray, levels: pd.DataFrame) -> None:
+    """Rescaling values that fall as expression rises would reverse every risk."""
+    if Record.of(adata).measured_as in ("ct", "counts"):
+        return
+    known, genes = known_genes(adata, values, levels)
+    cycles = look_like_ct(values) and not reference_genes_of(adata) and not levels["mean"].median() > 15
+    if cycles or scale_checks.runs_backwards(known, genes):
+        raise InputError(
+            "The values seem to fall as expression rises, which would reverse every risk. For Ct values, say "
+            'units="ct" and name the reference_genes (--units ct --reference-genes ACTB,TBP). For delta Ct, '
+            "change the sign. If higher values do mean more expression, subtract each gene's mean first."
+        )
+
+
+def rescaled(
+    adata: AnnData, model: RiskModel, trained: Normalization, anchors: pd.DataFrame, layer: str | None
+) -> np.ndarray:
+    """The model's genes, scaled by this cohort's own tumours, within each batch."""
+    values = log2_values(adata, layer, trained)[0]
+    chosen = gene_columns(values, adata.var_names, adata.obs_names, model.genes)
+    for name, rows in batches_of(adata).items():
+        tumours = rows[tumours_of(adata[rows], f'rescale="cohort" of {name}' if name else 'rescale="cohort"')]
+        refuse_backwards(adata, values[tumours], levels_of(model, anchors))
+        chosen[rows] = rescale(chosen[rows], chosen[tumours], model)
+    return chosen
+
+
+def refuse_flat(reference: np.ndarray, genes: pd.Index) -> None:
+    if (flat := ~(observed_moments(reference)[1] > 0)).any():
+        raise InputError(f"These genes of the signature don't vary in the new cohort: {some(genes[flat])}.")
 
 
 def rescale(values: np.ndarray, reference: np.ndarray, model: RiskModel) -> np.ndarray:
     """Move each gene from its mean and deviation in ``reference`` to those in training."""
+    refuse_flat(reference, model.genes)
     mean, sd = observed_moments(reference)
-    if (flat := ~(sd > 0)).any():
-        raise InputError(
-            f"These genes of the signature don't vary in the new cohort: {some(model.genes[flat])}."
-        )
     return (values - mean) / sd * model.sd + model.mean
 
 
-def frozen(
-    adata: AnnData, model: RiskModel, trained: Normalization, anchors: pd.DataFrame, layer: str | None
-) -> np.ndarray:
-    """The model's genes under the training normalisation, which needs one sample alone."""
+def frozen(adata: AnnData, trained: Normalization, layer: str | None) -> tuple[np.ndarray, Normalization]:
+    """Every gene under the training normalisation, which needs one sample alone, and the data's own units."""
     if trained.pooled:
         raise InputError(f"The signature was fitted on several cohorts, so it has no fixed scale. {_RESCALE}")
-    values, found = log_values(adata, layer)
+    values, found = log2_values(adata, layer, trained)
     if found.units in ("counts", "linear") and found.units != trained.units:
         raise InputError(
             f"The data look like {DESCRIPTIONS[found.units]}, but the signature was fitted on "
-            f"{DESCRIPTIONS[trained.units]}. If they are the same, say so with "
-            f'pf.read(..., units="{trained.units}") or --units {trained.units}. {_RESCALE}'
+            f"{DESCRIPTIONS[trained.units]}. {_RESCALE} Only if the values are in truth "
+            f'{DESCRIPTIONS[trained.units]}, say units="{trained.units}" (--units {trained.units}).'
         )
     if found.library is not None and trained.library is not None:
         values = _same_library(adata, values, found.library, trained.library, layer)
-    chosen = gene_columns(values, adata.var_names, adata.obs_names, model.genes)
+    return values, found
 
-    columns = match_genes(anchors.index, adata.var_names)
-    known = anchors[columns >= 0]
-    compared = np.hstack([chosen, values[:, columns[columns >= 0]]])
-    mean, sd = np.r_[model.mean, known["mean"]], np.r_[model.sd, known["sd"]]
-    z = (compared - mean) / sd
-    stated = Record.of(adata).stated_units or "log1p" in adata.uns
-    if trained.units == "linear" and found.units in ("log", "beta") and not stated:
-        _refuse_small_linear_values(compared, mean, sd)
-    shifts = np.abs(observed_moments(z)[0])
-    if len(shifts) and (shift := np.nanmedian(shifts)) > 1 + 2 / np.sqrt(len(z)):
-        raise InputError(
-            f"The data are not on the signature's scale: a typical gene is {shift:.1f} standard deviations "
-            f"from its training mean. It was fitted on {DESCRIPTIONS[trained.units]}, and these look like "
-            f"{DESCRIPTIONS[found.units]}. {_RESCALE}"
+
+def off_scale(fault: str, trained: Normalization, *, cohort: bool = False) -> InputError:
+    message = (
+        f"The data are not on the signature's scale: {fault}. It was fitted on "
+        f"{DESCRIPTIONS[trained.units]}, and takes logarithms to be to base 2. {_RESCALE}"
+    )
+    if cohort:
+        message += (
+            " If the assay and pipeline are those of training, and it is the patients who differ, pass "
+            'rescale="none" (--rescale none).'
         )
-    return chosen
+    return InputError(message)
 
 
 def in_spelling_of(
@@ -157,7 +183,7 @@ def in_spelling_of(
     )
 
 
-def _refuse_small_linear_values(values: np.ndarray, mean: np.ndarray, sd: np.ndarray) -> None:
+def refuse_small_linear_values(values: np.ndarray, mean: np.ndarray, sd: np.ndarray) -> None:
     """Small values pass for logs. They must fit the training data clearly better as logs than as linear."""
     if not values.size or np.nanmin(values) < 0:
         return

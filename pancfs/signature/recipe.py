@@ -191,12 +191,13 @@ class Recipe(BaseEstimator):
         return table.assign(rank=np.arange(1, len(table) + 1)).rename_axis("gene")
 
     def _signature(self, cohort: Cohort) -> Signature:
-        anchors = anchors_of(cohort)
+        anchors, profile = anchors_of(cohort)
         return Signature(
             model=self.model_,
             calibration=self.calibration_,
             normalization=cohort.normalization,
             anchors=anchors,
+            profile=profile,
             other_names=other_names_of(cohort, self.model_.genes.union(anchors.index)),
             method=self.method,
             settings={**self.selector_.get_params(), "n_genes": self.n_genes, **self._further_settings()},

@@ -93,7 +93,7 @@ def signature(
         ranking = ranking_of(recipe.fit(cohort), cohort, n_permutations, n_resamples)
     if not len(recipe.model_.genes):
         log.warning("%s selected none of the %s genes.", method, f"{len(recipe.selector_.genes_):,}")
-    fitted = recipe.signature_
+    fitted = replace(recipe.signature_, stand_ins=stand_ins(cohort, recipe.model_.genes))
     if covariates:
         fitted = replace(
             fitted, clinical=ClinicalModel.fit(cohort.obs, covariates, recipe.out_of_fold_, cohort.survival)
@@ -105,7 +105,7 @@ def signature(
         fingerprint=ranking.fingerprint,
         json=fitted.to_json(),
         out_of_fold=recipe.out_of_fold_,
-        stand_ins=stand_ins(cohort, recipe.model_.genes),
+        stand_ins=fitted.stand_ins,
         flow=ranking.flow,
         prior=recipe.prior,
         candidates=cohort.genes.to_numpy(object) if len(cohort.genes) < adata.n_vars else None,
