@@ -23,7 +23,10 @@ from pancfs.signature.methods import DEFAULT_METHOD, METHODS
 class MatrixReading:
     """The options of ``pf.read`` for expression values, under the same names."""
 
-    units: Annotated[Text, option("Reading", "counts, linear, log or zscore.")] = None
+    units: Annotated[Text, option("Reading", "counts, linear, log, zscore, or ct for qPCR.")] = None
+    reference_genes: Annotated[
+        Text, option("Reading", "For qPCR or NanoString: the genes to normalise to, as in ACTB,TBP.")
+    ] = None
     samples_in: Annotated[Text, option("Reading", "rows or columns, if the IDs do not show it.")] = None
     sheet: Annotated[Text, option("Reading", "The workbook's sheet to read.")] = None
     are_genes: Annotated[

@@ -10,9 +10,10 @@ from anndata import AnnData
 
 from pancfs._utils.errors import InputError, some
 from pancfs.data.covariates import as_list
-from pancfs.data.genes import match_genes
+from pancfs.data.genes import gene_keys, match_genes
+from pancfs.data.normalization import finite, log_base
 from pancfs.data.record import KEY, Record, note
-from pancfs.data.units import UNITS, Units, record_units
+from pancfs.data.units import UNITS, Units, record_units, units_of
 
 #: What a user may say that values are. Ct values become log2 values as they are read.
 StatedUnits: TypeAlias = Units | Literal["ct"]
@@ -21,7 +22,7 @@ STATED_UNITS = (*UNITS, "ct")
 LAST_CYCLE = 40
 FIRST_CYCLE = 3
 UNDETERMINED = re.compile(r"\s*(undet(ermined|ected|\.)?|no ?(ct|cq|amp)|not detected|n\.?d\.?)\s*$", re.I)
-_CONTROL_PROBE = r"(?i)(POS|NEG)[_ -]?[A-H](\(.*\))?|ERCC[-_]\d{5}.*"
+_CONTROL_PROBE = r"(?i)(POS|NEG)[_ -]?[A-H](\(.*\))?"
 
 
 def gene_names(given: str | Sequence[str] | None) -> list[str]:
@@ -30,7 +31,7 @@ def gene_names(given: str | Sequence[str] | None) -> list[str]:
 
 
 def are_control_probes(names: pd.Index) -> np.ndarray:
-    """NanoString's positive and negative controls, and ERCC spike-ins."""
+    """NanoString's positive and negative controls."""
     return np.asarray(names.astype(str).str.fullmatch(_CONTROL_PROBE), bool)
 
 
@@ -39,17 +40,24 @@ def with_last_cycle(table: pd.DataFrame) -> pd.DataFrame:
     return table.map(lambda cell: LAST_CYCLE if isinstance(cell, str) and UNDETERMINED.match(cell) else cell)
 
 
-def referenced(
-    adata: AnnData, values: np.ndarray, units: StatedUnits, reference_genes: Sequence[str]
+def to_reference(
+    adata: AnnData, layer: str | None, units: StatedUnits | None, reference_genes: Sequence[str]
 ) -> AnnData:
     """Each gene's log2 value less the mean of the sample's reference genes: for Ct values, minus delta Ct.
 
     The reference genes and control probes are left out.
     """
+    if done := reference_genes_of(adata):
+        if reference_genes and set(gene_keys(pd.Index(done))) != set(gene_keys(pd.Index(reference_genes))):
+            raise InputError(
+                f"The data were normalised to {some(done)}. Read them with the reference genes "
+                f"{some(reference_genes)}."
+            )
+        return adata
     if not reference_genes:
         raise InputError(
             'Ct values need their reference genes, as in reference_genes=["ACTB", "TBP"] '
-            '(--reference-genes ACTB,TBP). If they are delta Ct already, change their sign and say units="log".'
+            '(--reference-genes ACTB,TBP). For delta Ct, change the sign and say units="log".'
         )
     wanted = pd.Index(list(reference_genes))
     columns = match_genes(wanted, adata.var_names)
@@ -58,7 +66,9 @@ def referenced(
             f"The data lack the reference genes {some(wanted[columns < 0])}, or hold them twice."
         )
     kept = ~are_control_probes(adata.var_names)
-    logs = _log2(values, units)
+    values = finite(adata, layer)
+    units = units or units_of(adata, values, layer)
+    logs = values * np.log2(log_base(adata, values, layer)) if units == "log" else _log2(values, units)
     failed = np.isnan(logs[:, columns])
     if units != "log":
         failed |= logs[:, columns] == (-LAST_CYCLE if units == "ct" else 0)
@@ -86,8 +96,6 @@ def reference_genes_of(adata: AnnData) -> list[str]:
 def _log2(values: np.ndarray, units: StatedUnits) -> np.ndarray:
     values = values.astype(np.float64)
     low, high = np.nanmin(values), np.nanmax(values)
-    if units == "log":
-        return values
     if units == "ct":
         if low < FIRST_CYCLE or high > 1.5 * LAST_CYCLE:
             raise InputError(

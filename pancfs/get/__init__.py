@@ -91,3 +91,8 @@ def validation(adata: AnnData, key: str = "validation") -> pd.DataFrame:
 def differences(adata: AnnData, key: str = "validation") -> pd.DataFrame:
     """The paired difference in C between each ``method`` and ``rival``. Above 0, the method is better."""
     return _fetch(Validation, adata, key).differences
+
+
+def reference_genes(adata: AnnData, key: str = "reference_genes") -> pd.DataFrame:
+    """The candidates of ``tl.reference_genes``, the steadiest first."""
+    return _fetch(kinds.ReferenceGenes, adata, key).table

@@ -23,9 +23,11 @@ from pancfs.data.limits import check_samples
 from pancfs.data.names import as_names
 from pancfs.data.normalization import dense, log_base
 from pancfs.data.record import Record, note, note_steps
+from pancfs.data.reference import STATED_UNITS, are_control_probes, gene_names, to_reference
 from pancfs.data.samples import EACH_SAMPLE, are_barcodes, patient_ids
 from pancfs.data.tissue import NORMAL, tissue_rank
-from pancfs.data.units import UNITS, Units, record_units
+from pancfs.data.units import Units, record_units
+from pancfs.io import qpcr
 from pancfs.io.clinical import find_rows, merge_repeats, safe_names, typed
 from pancfs.io.expression import find_samples
 from pancfs.io.features import subset, tidy_genes, true_genes
@@ -80,16 +82,25 @@ def read(
     ``varm["pancfs_<units>"]``
         Each gene's range, by which later steps see whether ``X`` is still in these units.
     """
-    units, samples_in, tissue = options.get("units"), options.get("samples_in"), options.get("tissue")
-    for option, value, choices in (("units", units, UNITS), ("samples_in", samples_in, ("rows", "columns"))):
+    stated, samples_in, tissue = options.get("units"), options.get("samples_in"), options.get("tissue")
+    for option, value, choices in (
+        ("units", stated, STATED_UNITS),
+        ("samples_in", samples_in, ("rows", "columns")),
+    ):
         if value is not None and value not in choices:
             raise InputError(f"{option} must be one of {', '.join(choices)}, not {value!r}.")
     time_unit = check_unit(options.get("time_unit"))
 
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "(Variable|Observation) names are not unique")  # dealt with below
-        inputs = open_inputs(expression, clinical, options.get("sheet"))
+        wells = qpcr.from_wells(expression, options.get("sheet")) if stated == "ct" else None
+        if wells is None:
+            inputs = open_inputs(expression, clinical, options.get("sheet"))
+        else:
+            inputs, samples_in = open_inputs(wells, clinical, None), "columns"
         matrix, source, table, origin = inputs.matrix, inputs.source, inputs.table, inputs.origin
+        if stated == "ct":
+            matrix = qpcr.with_undetermined(matrix)
         ids = None if table is None else id_columns(table, options.get("id"))
         hint = None if genes is None else pd.Index(genes)
         samples_in = samples_in or find_samples(matrix, ids, hint, source)
@@ -105,6 +116,9 @@ def read(
         tissue_rank(obs, tissue)  # refuses a column or a label that is not there
         kept, dropped = true_genes(adata.var_names, np.isnan(np.fmax.reduce(adata.X, axis=0)))
         kept &= ~_clinical_columns(adata, obs, bool(outcome), kept, dropped)
+        if (controls := kept & are_control_probes(adata.var_names)).any():
+            kept &= ~controls
+            dropped.append(Step("genes", "a control probe", int(controls.sum()), int(kept.sum())))
         if not kept.any():
             reasons = "; ".join(f"{step.dropped:,}: {step.reason}" for step in dropped)
             raise InputError(
@@ -113,11 +127,13 @@ def read(
         adata = subset(adata, adata.obs_names.isin(obs.index), kept)
         adata.obs = obs
         adata.var = typed(adata.var, source)
-        units = checked_units(adata, units or matrix.units, source)
+        units = checked_units(adata, "log" if stated == "ct" else stated or matrix.units, source)
         adata, merged = tidy_genes(adata, units, options.get("gene_map"), source)
     if units != "log" or log_base(adata, adata.X, None) == 2:  # what is noted as log is taken as log2
         record_units(adata, adata.X, units)
     note_steps(adata, *steps, *dropped, *merged)
+    if (references := gene_names(options.get("reference_genes"))) or stated == "ct":
+        adata, units = to_reference(adata, None, stated if stated == "ct" else units, references), "log"
     note(adata, units=units, outcome=outcome or None, tissue=tissue)
     patient = options.get("patient")
     note(

@@ -19,6 +19,7 @@ from pancfs.data.events import is_missing
 from pancfs.data.limits import check_size
 from pancfs.data.names import as_names, header_key
 from pancfs.data.numbers import decimal_mark, is_number, to_numbers
+from pancfs.data.reference import UNDETERMINED
 from pancfs.data.units import Units
 from pancfs.io.options import Axis
 from pancfs.io.sources import Source
@@ -71,6 +72,11 @@ class Matrix:
 
 def refuse_text(words: pd.DataFrame, source: str) -> None:
     for word in words.head(1).itertuples():
+        if UNDETERMINED.match(str(word.text)):
+            raise InputError(
+                f'{source} holds {word.text!r}. For Ct values, say units="ct" and name the reference_genes '
+                "(--units ct --reference-genes ACTB,TBP). Otherwise write NA."
+            )
         raise InputError(
             f"{source}: row {word.row_name!r}, column {word.column_name!r} holds "
             f"{str(word.text)[:60]!r}, which is not a number. Correct it, or write NA if missing."

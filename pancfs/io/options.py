@@ -7,7 +7,7 @@ import pandas as pd
 
 from pancfs._utils.files import PathLike
 from pancfs.data.events import EventValue
-from pancfs.data.units import Units
+from pancfs.data.reference import StatedUnits
 
 Axis = Literal["rows", "columns"]
 
@@ -34,7 +34,9 @@ class ReadOptions(TypedDict, total=False):
     patient
         The clinical column that says which samples are one patient, or ``"each"`` if no two are.
     units
-        "counts", "linear", "log", "zscore" or "beta". By default the values decide.
+        "counts", "linear", "log", "zscore" or "beta"; or "ct" for qPCR. By default the values decide.
+    reference_genes
+        For qPCR or a panel such as NanoString's: each sample is normalised to the mean of these genes.
     samples_in
         "rows" or "columns", if the IDs do not show it.
     sheet
@@ -53,7 +55,8 @@ class ReadOptions(TypedDict, total=False):
     endpoint: str | None
     tissue: str | None
     patient: str | None
-    units: Units | None
+    units: StatedUnits | None
+    reference_genes: str | Sequence[str] | None
     samples_in: Axis | None
     sheet: str | None
     are_genes: str | Sequence[str] | None

@@ -13,6 +13,7 @@ from pancfs.data.flow import Step
 from pancfs.data.gene_ids import id_kind
 from pancfs.data.outcomes import Survival
 from pancfs.data.record import Record
+from pancfs.data.reference import LAST_CYCLE
 from pancfs.data.units import DESCRIPTIONS, Units
 from pancfs.survival.curves import median_follow_up, median_time
 
@@ -31,6 +32,11 @@ def summary(
         facts["Follow-up"] = f"none was found among {some(columns, 12)}"
     if units is not None:
         facts["Values"] = DESCRIPTIONS[units] + (f", from {record.source}" if record.source else "")
+    if record.reference_genes:
+        quantity = "minus delta Ct" if record.measured_as == "ct" else "log2"
+        facts["Values"] = f"{quantity}, relative to {record.reference_genes}"
+    if record.measured_as == "ct":
+        facts["Values"] += f"; no signal counts as Ct {LAST_CYCLE}"
     facts["Genes"] = f"{adata.n_vars:,} {id_kind(adata.var_names)}, such as {some(adata.var_names[:3])}"
     steps = dict.fromkeys([*record.steps, *(samples.steps if samples else [])])
     facts["Left out"] = "; ".join(_losses(list(steps))) or "nothing"

@@ -114,7 +114,16 @@ def r_signature(json: str | None = None, path: str | None = None) -> dict[str, o
     """What R keeps of a signature, given as text or as a file."""
     model = pf.Signature.load(path) if path else pf.Signature.from_json(json or "")
     facts = {"json": model.to_json(), "text": repr(model), "cutoff": model.cutoff, "usable": model.usable}
+    if model.assay is not None:  # the options with which new samples are read
+        facts["assay"] = {
+            "units": model.assay.units,
+            "reference_genes": ",".join(model.assay.reference_genes),
+        }
     return {"table": model.coefficients.to_frame(), "signature": facts | {"coefficients": model.coefficients}}
+
+
+def r_adapt(signature: "pf.Signature", tumours: AnnData, stand_ins: bool) -> dict[str, object]:
+    return r_signature(signature.adapt(tumours, stand_ins=stand_ins).to_json())
 
 
 def r_method(target: object, name: str, options: Keywords) -> object:

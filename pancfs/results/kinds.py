@@ -142,3 +142,7 @@ class Denoised(Tabled):
 
 class ScanpyRanking(Result):
     kind, made_by = "scanpy_ranking", "pf.tl.rank_genes_groups"
+
+
+class ReferenceGenes(Tabled):
+    kind, made_by = "reference_genes", "pf.tl.reference_genes"

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from pancfs._utils.errors import InputError, some
+from pancfs._utils.errors import InputError
 from pancfs.data.genes import match_genes
 from pancfs.data.normalization import Normalization, finite, log_values
 from pancfs.data.record import KEY, Record, note
@@ -15,11 +15,11 @@ from pancfs.data.reference import (
     STATED_UNITS,
     StatedUnits,
     reference_genes_of,
-    referenced,
+    to_reference,
     with_last_cycle,
 )
 from pancfs.data.unit_checks import CT_ADVICE, look_like_ct
-from pancfs.data.units import record_units, units_of
+from pancfs.data.units import record_units
 from pancfs.omics.gene_matching import find_genes
 
 NewData: TypeAlias = AnnData | pd.DataFrame | pd.Series | Mapping[str, float | str]
@@ -68,27 +68,14 @@ def in_units(
     """The data and their layer, once noted to be in ``units`` and normalised to any ``reference_genes``."""
     if units is not None and units not in STATED_UNITS:
         raise InputError(f"units must be one of {', '.join(STATED_UNITS)}, not {units!r}.")
-    if done := reference_genes_of(adata):
-        if reference_genes and (
-            len(done) != len(reference_genes)
-            or (match_genes(pd.Index(done), pd.Index(reference_genes)) < 0).any()
-        ):
-            raise InputError(
-                f"The data were normalised to {some(done)}. Read them with the reference genes "
-                f"{some(reference_genes)}."
-            )
-        return adata, layer
-    if units is None and not reference_genes:
-        return adata, layer
-    values = finite(adata, layer)
     if reference_genes or units == "ct":
-        units = units or units_of(adata, values, layer)
-        if units == "log":
-            values = log2_values(*in_units(adata, layer, None, ()), Normalization())[0]
-        return referenced(adata, values, units, reference_genes), None
-    assert units is not None
+        relative = to_reference(adata, layer, units, reference_genes)
+        return relative, layer if relative is adata else None
+    if units is None or reference_genes_of(adata):
+        return adata, layer
     if units == "log" and (Record.of(adata).normalization or "log1p" in adata.uns):
         return adata, layer  # these know their base
+    values = finite(adata, layer)
     stated = AnnData(values, obs=adata.obs.copy(), var=adata.var.copy())
     stated.uns[KEY] = {name: part for name, part in adata.uns.get(KEY, {}).items() if name != "normalization"}
     record_units(stated, values, units)

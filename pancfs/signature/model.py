@@ -155,7 +155,7 @@ class Signature:
         return "\n".join(lines)
 
     def was_fitted_on(self, outcome: Survival) -> bool:
-        """Whether many of these patients' event times are those of the training patients, far beyond chance."""
+        """Whether many of these patients' event times are those of training, far beyond chance."""
         days, trained = np.unique(outcome.time[outcome.event]), self.calibration.times
         if len(days) < _FEWEST_TIMES:
             return False
@@ -221,7 +221,7 @@ class Signature:
         reference_genes: str | Sequence[str] | None = None,
         clinical: pd.DataFrame | Mapping[str, object] | None = None,
     ) -> pd.DataFrame:
-        """Each sample's ``risk``, ``risk_group``, survival at each of ``years`` (``survival_1y``) and ``scaling``.
+        """Each sample's ``risk``, ``risk_group``, survival at ``years`` (``survival_1y``) and ``scaling``.
 
         A chance past the training cohort's longest follow-up is NaN. A signature with a clinical model adds
         ``combined_risk``, ``combined_risk_group`` and ``combined_survival_1y`` if the covariates are in the

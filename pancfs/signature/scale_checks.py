@@ -57,7 +57,7 @@ def profiles(values: np.ndarray, anchors: pd.DataFrame) -> pd.DataFrame:
 
 
 def _line_terms(anchors: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The anchors' deviations, their weights and their centred means. No steady gene may outweigh the rest."""
+    """The anchors' deviations, their weights and their centred means. No steady gene may dominate."""
     sd = anchors["sd"].clip(lower=anchors["sd"].quantile(0.25)).to_numpy()
     weights, mean = sd**-2 / np.sum(sd**-2), anchors["mean"].to_numpy()
     return sd, weights, mean - weights @ mean
@@ -87,7 +87,7 @@ def typical_gene_fault(values: np.ndarray, genes: pd.DataFrame) -> str | None:
 def profile_fault(
     chosen: np.ndarray, model: RiskModel, values: np.ndarray, anchors: pd.DataFrame, usual: pd.DataFrame
 ) -> str | None:
-    """For a few samples: how their ``values`` of the anchors differ from a training patient's, if it matters."""
+    """For a few samples: how their ``values`` of the anchors differ from training, if it matters."""
     found = profiles(values, anchors).mean()
     sd, weights, x = _line_terms(anchors)
     # The anchors that these data hold may be few, which adds their own noise to that of the patients.
@@ -117,7 +117,7 @@ def profile_fault(
 def cohort_fault(
     chosen: np.ndarray, model: RiskModel, values: np.ndarray, genes: pd.DataFrame, trained_on: int
 ) -> str | None:
-    """For a cohort: how its ``values`` of ``genes`` or its risk differ from training, if that moves patients."""
+    """For a cohort: how its ``values`` of ``genes`` or its risk differ from training, if it matters."""
     error = np.sqrt(1 / len(chosen) + 1 / max(trained_on, FEWEST_TO_RESCALE))
     mean, sd = observed_moments(values)
     gene_shifts = np.abs(mean - genes["mean"]) / np.maximum(genes["sd"], sd)

@@ -6,6 +6,7 @@ from ._enrich import enrich as enrich
 from ._key_genes import key_genes as key_genes
 from ._km_scan import km_scan as km_scan
 from ._rank_genes_groups import rank_genes_groups as rank_genes_groups
+from ._reference_genes import reference_genes as reference_genes
 from ._score import score as score
 from ._select import select as select
 from ._signature import signature as signature

@@ -7,6 +7,7 @@ from pancfs._utils.files import PathLike
 from pancfs.data.design import Design
 from pancfs.data.eligibility import eligible_samples
 from pancfs.data.outcomes import Survival
+from pancfs.data.reference import StatedUnits
 from pancfs.results.kinds import FittedSignature, Score
 from pancfs.results.storage import writable
 from pancfs.signature.model import YEARS, Signature
@@ -20,6 +21,8 @@ def score(
     rescale: Rescale = None,
     years: Sequence[float] = YEARS,
     layer: str | None = None,
+    units: StatedUnits | None = None,
+    reference_genes: str | Sequence[str] | None = None,
     key_added: str = "risk",
     copy: bool = False,
 ) -> AnnData | None:
@@ -31,16 +34,20 @@ def score(
         A signature or its file. By default, the one that :func:`signature` stored in ``adata``.
     rescale
         ``"cohort"`` for another platform: each gene is scaled by this cohort's own tumours.
+        ``"none"`` states that the assay is that of training, though the mix of patients differs.
     years
         The horizons of the survival probabilities.
     layer
         Take the values from this layer. A stored signature uses the one that it was fitted on.
+    units, reference_genes
+        As in ``pf.read``. The units must be stated if too few genes are given to verify them.
 
     Returns
     -------
     The copy, if ``copy``. Writes ``obs[key_added]`` (higher means worse), ``obs[f"{key_added}_group"]``,
     ``obs[f"{key_added}_survival_1y"]`` and so on, and the ``params`` in ``uns[key_added]``, which say
-    whether the scores are ``apparent``. A column of your own is never overwritten.
+    whether the scores are ``apparent``, and their ``scaling``. With a clinical model and its covariates,
+    ``obs[f"{key_added}_combined_risk"]`` and so on are added. A column of your own is never overwritten.
     """
     adata = writable(adata, copy=copy)
     if signature is None:
@@ -52,8 +59,16 @@ def score(
     if own is not None and own.design is not None:
         layer = layer or own.design.layer
 
-    scores = signature.score(adata, rescale=rescale, layer=layer, years=years)
-    params = {"formula": signature.formula(), "endpoint": signature.endpoint, "rescale": rescale}
+    scores = signature.score(
+        adata, rescale=rescale, layer=layer, years=years, units=units, reference_genes=reference_genes
+    )
+    scaling = scores.pop("scaling").iloc[0]
+    params = {
+        "formula": signature.formula(),
+        "endpoint": signature.endpoint,
+        "rescale": rescale,
+        "scaling": scaling,
+    }
     Score(
         params={**params, "layer": layer, "apparent": own is not None or _trained_on(signature, adata)}
     ).store(

@@ -63,6 +63,7 @@ pf_validate <- function(x, time = NULL, event = NULL, ..., seed = NULL) {
 #' @param type `"risk"` for the score, where higher means worse; `"all"` for its group and the chances of
 #'   survival too.
 #' @param rescale `"cohort"` for data from another platform: each gene is scaled by the new cohort's tumours.
+#' @param clinical Covariates for the genes + clinical model, with the samples as row names.
 #' @param years The horizons of the chances of survival.
 #' @param ... For `predict()`, `units`, `assay` and `samples_in`, as in [pf_read()]. For `pf_score()`, those,
 #'   `clinical`, `rescale`, `years` and `key_added`.
@@ -74,11 +75,14 @@ pf_validate <- function(x, time = NULL, event = NULL, ..., seed = NULL) {
 #' }
 #' @export
 predict.pf_result <- function(object, newdata = NULL, type = c("risk", "all"), rescale = NULL,
-                              years = c(1, 3, 5), ...) {
+                              years = c(1, 3, 5), ..., clinical = NULL) {
   type <- match.arg(type)
   signature <- as_signature(object)
+  assay <- signature_in(object)$assay
+  reading <- utils::modifyList(if (identical(rescale, "cohort")) list() else as.list(assay), list(...))
+  genes <- names(signature_in(object)$coefficients)
   options <- list(
-    data = measured(newdata %||% object, names(signature_in(object)$coefficients), ...),
+    data = do.call(measured, c(list(newdata %||% object, genes), reading)), clinical = clinical,
     layer = if (is.null(newdata)) object$params[["layer"]], rescale = rescale, years = years
   )
   scores <- python_call("method", list(target = signature, name = "score", options = keywords(options)))
@@ -94,6 +98,26 @@ predict.pf_result <- function(object, newdata = NULL, type = c("risk", "all"), r
 pf_score <- function(x, signature = NULL, ...) {
   own <- if (inherits(x, "pf_signature")) x
   analyse("tl.score", x, list(signature = signature %||% own, ...))
+}
+
+#' Freeze a signature on your own assay
+#'
+#' The new signature scores that assay's patients one at a time, on the original scale of risk.
+#'
+#' @param signature A result that holds a signature.
+#' @param x 20 or more tumours on the new assay, as anything that [pf_read()] takes. No outcome is used.
+#' @param stand_ins Whether to replace a gene that the assay lacks by its stand-in.
+#' @param ... Options of [pf_read()], such as `units = "ct"` and `reference_genes`.
+#' @return A [pf_result] with no cohort, for `predict()` and [pf_save_signature()].
+#' @examples
+#' \dontrun{
+#' pf_adapt(fit, "qpcr.csv", units = "ct", reference_genes = c("ACTB", "TBP"))
+#' }
+#' @export
+pf_adapt <- function(signature, x, stand_ins = FALSE, ...) {
+  tumours <- measured(x, names(signature_in(signature)$coefficients), ...)
+  options <- list(signature = as_signature(signature), tumours = tumours, stand_ins = stand_ins)
+  result(python_call("adapt", options), "signature")
 }
 
 #' Files that pass between R and Python

@@ -42,7 +42,7 @@ def test_one_patient_scores_as_within_a_cohort(fitted, other):
     assert signature.predict(other.to_df().iloc[3][::-1]).item() == together["risk"].iloc[3]
     assert signature.predict(other.to_df().T).equals(together["risk"])
     logged = log_cpm(other).iloc[3][signature.genes].to_dict()
-    assert signature.predict(logged).item() == pytest.approx(together["risk"].iloc[3], abs=1e-5)
+    assert signature.predict(logged, units="log").item() == pytest.approx(together["risk"].iloc[3], abs=1e-5)
 
 
 def test_normalising_first_changes_nothing(small, fitted, other):
