@@ -18,6 +18,7 @@ from .signature.model import Signature as Signature
 from .signature.recipe import Recipe as Recipe
 from .study.checking import check as check
 from .study.doctor import doctor as doctor
+from .study.evaluation import evaluate as evaluate
 from .study.selection import select as select
 from .study.studies import demo as demo
 from .study.studies import run as run

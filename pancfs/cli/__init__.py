@@ -13,7 +13,7 @@ from typer import Option
 import pancfs as pf
 from pancfs._utils.errors import PancfsError
 from pancfs._utils.progress import log, show_log
-from pancfs.cli import adapt, check, demo, doctor, run, score, select
+from pancfs.cli import adapt, check, demo, doctor, evaluate, run, score, select
 from pancfs.cli._groups import with_groups
 from pancfs.cli._parsing import paired
 
@@ -23,7 +23,16 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (demo.demo, check.check, run.run, select.select, score.score, adapt.adapt, doctor.doctor):
+for command in (
+    demo.demo,
+    check.check,
+    run.run,
+    evaluate.evaluate,
+    select.select,
+    score.score,
+    adapt.adapt,
+    doctor.doctor,
+):
     app.command()(with_groups(command))
 
 

@@ -15,7 +15,7 @@ import pancfs as pf
 from pancfs._utils.errors import InputError, PancfsError
 from pancfs._utils.keywords import Keywords
 from pancfs.cli._options import Seed, Text, Texts, option
-from pancfs.cli._parsing import assignments
+from pancfs.cli._parsing import assignments, gene_list, listed, numbers
 from pancfs.signature.methods import DEFAULT_METHOD, METHODS
 
 
@@ -97,6 +97,48 @@ class Method:
         pf.Recipe(self.method, settings=settings).selector()  # no setting may pass for an option of the study
         genes = {"min_expression": self.min_expression, "protein_coding": self.protein_coding}
         return {"method": self.method, "rng": self.seed, **genes, **settings}
+
+
+@dataclass
+class Questions:
+    """What a score is examined against."""
+
+    covariates: Annotated[
+        Texts, option("Evidence", "Clinical columns to adjust for and compare with, such as age,stage.")
+    ] = None
+    subgroups: Annotated[
+        Texts, option("Evidence", "Columns in whose levels to test the score. Default: the covariates.")
+    ] = None
+    programs: Annotated[
+        Texts, option("Evidence", "What the score might only reflect: built-in names, GMT files, columns.")
+    ] = None
+    horizons: Annotated[Texts, option("Evidence", "Times in years, such as 0.5,1,2.")] = None
+    baselines: Annotated[
+        Texts,
+        option(
+            "Evidence",
+            "moffitt2015 or proliferation. For run, also methods (default: lasso), mori2021, tang2021 or "
+            "none.",
+        ),
+    ] = None
+    gene_list: Annotated[
+        Texts,
+        option(
+            "Evidence",
+            "Genes to refit and compare with; or GENE:WEIGHT pairs or a signature's file, kept as they are.",
+            metavar="NAME=GENE,GENE",
+        ),
+    ] = None
+
+    def keywords(self) -> Keywords:
+        keywords: Keywords = {"covariates": listed(self.covariates)}
+        for name in ("subgroups", "programs", "baselines"):
+            if (given := getattr(self, name)) is not None:
+                keywords[name] = [item for item in listed(given) if item != "none"]
+        if self.horizons:
+            keywords["horizons"] = numbers(listed(self.horizons), "--horizons")
+        lists = {name: gene_list(text) for name, text in assignments(self.gene_list).items()}
+        return keywords | {"gene_lists": lists}
 
 
 @dataclass

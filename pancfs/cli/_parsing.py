@@ -1,9 +1,15 @@
 """The text of options as values: lists, assignments and pairs of files."""
 
+from pathlib import Path
+import re
 from collections.abc import Iterator
 from itertools import takewhile
+from typing import TYPE_CHECKING
 
 from pancfs._utils.errors import InputError
+
+if TYPE_CHECKING:
+    from pancfs.validation.rivals import GeneList
 
 _PAIRED, _JOIN = ("--external", "--pool"), "\0"
 
@@ -16,6 +22,28 @@ def assignments(values: list[str] | None) -> dict[str, str]:
     if bad := [value for value in values or () if "=" not in value]:
         raise InputError(f"Expected NAME=VALUE, not {bad[0]!r}.")
     return dict(value.split("=", 1) for value in values or ())
+
+
+def numbers(texts: list[str], option: str) -> list[float]:
+    try:
+        return [float(text) for text in texts]
+    except ValueError as error:
+        raise InputError(f"{option} takes numbers, not {','.join(texts)}.") from error
+
+
+def gene_list(text: str) -> "GeneList":
+    """``A,B``, or ``A:0.5,B:-1``, or the file of a signature or of weights."""
+    from pancfs.io.formula import signature_from
+
+    if "," not in text and Path(text).is_file():
+        return signature_from(text)
+    items = listed([text])
+    if not all(":" in item for item in items) or not items:
+        if any(re.search(r":\s*[-+]?\d*\.\d+$", item) for item in items):
+            raise InputError(f"--gene-list needs a weight for every gene or for none, not {text}.")
+        return items
+    genes, weights = zip(*(item.rsplit(":", 1) for item in items), strict=True)
+    return dict(zip(genes, numbers(list(weights), "GENE:WEIGHT"), strict=True))
 
 
 def paired(arguments: list[str]) -> Iterator[str]:

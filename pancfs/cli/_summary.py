@@ -21,4 +21,8 @@ def summarize(adata: "AnnData", out: Path) -> None:
             if (metric := metric_named(row.metric)) and metric.brief:
                 estimate = f"{row.estimate:.3f} ({row.low:.3f} to {row.high:.3f})"
                 typer.echo(f"  {row.method:16}{metric_label(row.metric)} {estimate}  {row.cohort}")
+        for row in pf.get.independence(adata).itertuples():
+            if row.adjusted_for:
+                ratio = f"{row.hazard_ratio:.2f} ({row.low:.2f} to {row.high:.2f})"
+                typer.echo(f"  Hazard ratio per SD, after {row.adjusted_for}: {ratio}  {row.cohort}")
     typer.echo(f"Report: {out / 'report.html'}")

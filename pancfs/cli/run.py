@@ -6,9 +6,9 @@ from typing import Annotated
 import pancfs as pf
 from pancfs._utils.errors import InputError
 from pancfs._utils.keywords import Keywords
-from pancfs.cli._groups import Evidence, Method, StudyReading, Workers
+from pancfs.cli._groups import Evidence, Method, Questions, StudyReading, Workers
 from pancfs.cli._options import EXPRESSION, Clinical, Force, Out, Text, Texts, file_pairs, option
-from pancfs.cli._parsing import assignments, listed, sources, unpaired
+from pancfs.cli._parsing import listed, sources, unpaired
 from pancfs.cli._summary import summarize
 
 
@@ -52,14 +52,9 @@ def run(
     promoter_only: Annotated[
         bool, option("Filter", "Count only promoter probes.", "--promoter-only")
     ] = False,
-    covariates: Annotated[
-        Texts, option("Evidence", "Clinical columns to compare with, such as age,stage.")
-    ] = None,
-    baselines: Annotated[
-        Texts, option("Evidence", "Methods, mori2021, tang2021, or none. Default: lasso.")
-    ] = None,
-    gene_list: Annotated[
-        Texts, option("Evidence", "A gene list to compare with.", metavar="NAME=GENE,GENE")
+    questions: Questions,
+    repeats: Annotated[
+        int | None, option("Evidence", "Repeats of the five folds. Default: 10, or 2 for a slow method.")
     ] = None,
     gene_sets: Annotated[
         Texts, option("Evidence", "GO:BP, GO:CC, GO:MF, KEGG or a GMT file. May be repeated.")
@@ -93,10 +88,9 @@ def run(
             deg=deg,
             promoter_only=promoter_only,
             gene_sets=gene_sets,
-            baselines=None if baselines is None else [name for name in listed(baselines) if name != "none"],
-            gene_lists={name: listed([genes]) for name, genes in assignments(gene_list).items()},
-            covariates=listed(covariates),
+            n_repeats=repeats,
             overwrite=force,
+            **questions.keywords(),
             **reading.keywords(),
             **method.keywords(wavelet=wavelet),
             **evidence.keywords(),

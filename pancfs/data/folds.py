@@ -12,7 +12,9 @@ from pancfs.data.outcomes import Outcome, Survival
 from pancfs.data.samples import patient_ids
 from pancfs.data.scaling import FEWEST_TO_RESCALE
 
-N_FOLDS, N_REPEATS = 5, 2
+N_FOLDS, N_REPEATS = 5, 10
+#: The repeats of whatever is slow.
+FEW_REPEATS = 2
 FEWEST_EVENTS = 2 * N_FOLDS
 FEWEST_IN_CLASS = 3
 
@@ -65,6 +67,10 @@ def random_folds(cohort: Cohort, seed: int, n_repeats: int = N_REPEATS) -> list[
         for held in np.equal.outer(np.arange(n_folds), dealt):
             folds.append(Fold(repeat, len(folds), np.flatnonzero(~held), np.flatnonzero(held)))
     return folds
+
+
+def first_repeats(folds: list[Fold]) -> list[Fold]:
+    return [fold for fold in folds if fold.repeat < FEW_REPEATS]
 
 
 def require_events(cohort: Cohort) -> None:

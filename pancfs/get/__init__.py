@@ -88,6 +88,31 @@ def validation(adata: AnnData, key: str = "validation") -> pd.DataFrame:
     return _fetch(Validation, adata, key).table
 
 
+def independence(adata: AnnData, key: str = "validation") -> pd.DataFrame:
+    """Univariate and multivariable Cox models of the score and the covariates, in each tested ``cohort``.
+
+    The score's ``hazard_ratio`` is per standard deviation. ``ph_pvalue`` tests that a ratio stays the same
+    over time. The multivariable score's row names the covariates that the cohort has (``adjusted_for``), and
+    gives the likelihood-ratio test of adding the score to them (``lr_statistic``, ``lr_pvalue``).
+    """
+    return _fetch(Validation, adata, key).independence
+
+
+def subgroups(adata: AnnData, key: str = "validation") -> pd.DataFrame:
+    """The score's hazard ratio per SD by ``column`` and ``level``, with the ``interaction_pvalue``."""
+    return _fetch(Validation, adata, key).subgroups
+
+
+def programs(adata: AnnData, key: str = "validation") -> pd.DataFrame:
+    """The score's ``correlation`` with each ``program``, and its hazard ratio per SD after that program."""
+    return _fetch(Validation, adata, key).programs
+
+
+def risk_groups(adata: AnnData, key: str = "validation") -> pd.DataFrame:
+    """Each tested cohort's risk groups: median survival and follow-up in days, and an external log-rank p."""
+    return _fetch(Validation, adata, key).groups
+
+
 def differences(adata: AnnData, key: str = "validation") -> pd.DataFrame:
     """The paired difference in C between each ``method`` and ``rival``. Above 0, the method is better."""
     return _fetch(Validation, adata, key).differences

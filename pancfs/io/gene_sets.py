@@ -63,7 +63,7 @@ class Loader:
             found = annotation_table("go_sets", ontology=str(source)[-2:])
             descriptions = pd.Series(found["description"], found["id"]).fillna("(no longer in GO.db)")
         else:
-            return self._named(_read_gmt(Path(source).expanduser()))
+            return self._named(read_gmt(Path(source).expanduser()))
         return GeneSets(descriptions, found["set"] - 1, self._of_entrez(found["entrez"]))
 
     def _named(self, sets: Mapping[str, Iterable[str]]) -> GeneSets:
@@ -107,7 +107,7 @@ class Loader:
         return positions[~positions.index.duplicated() & (entrez >= 0)]
 
 
-def _read_gmt(path: Path) -> dict[str, list[str]]:
+def read_gmt(path: Path) -> dict[str, list[str]]:
     """Each line holds a set's name, a note, and its genes, between tabs."""
     sets: dict[str, list[str]] = {}
     with open_text(path) as text:

@@ -12,10 +12,8 @@ from pancfs.pl._style import GREY, LOW, Size, capital, panels
 from pancfs.results.validation import Validation, method_label
 from pancfs.survival.curves import kaplan_meier
 from pancfs.survival.horizon import net_benefit
+from pancfs.validation.horizons import horizon_days, horizon_label
 from pancfs.validation.predictions import (
-    HELD_OUT,
-    HORIZONS,
-    horizon_label,
     outcome_of,
 )
 
@@ -26,8 +24,8 @@ _THRESHOLDS = np.linspace(0.01, 0.95, 95)
 def calibration(
     adata: AnnData,
     *,
-    cohort: str = HELD_OUT,
-    years: int | None = None,
+    cohort: str | None = None,
+    years: float | None = None,
     key: str = "validation",
     figsize: Size | None = None,
     save: PathLike | None = None,
@@ -44,13 +42,14 @@ def calibration(
     cohort
         ``"held-out"``, or an external or left-out cohort's name.
     years
-        Draw this horizon alone: 1, 3 or 5.
+        Draw this one of the validation's horizons alone.
     key
         The result's ``key_added``.
     figsize, save
         The figure's size in inches, and a file to write it to.
     """
     validated = Validation.current(adata, key)
+    cohort = cohort or validated.main
     validated.require_survival("Calibration")
     rows, horizons = validated.first_repeat(cohort), validated.drawable("brier", cohort, years)
     with panels(len(horizons), figsize, save, each=(3.4, 3.4)) as (figure, axes):
@@ -71,7 +70,7 @@ def calibration(
 
 def _groups(rows: pd.DataFrame, horizon: str) -> np.ndarray:
     """Each group's mean prediction, and its observed chance and interval if it was followed that long."""
-    risk, days = rows[f"risk_{horizon}"], HORIZONS[horizon]
+    risk, days = rows[f"risk_{horizon}"], horizon_days(horizon)
     count = np.clip(len(rows) // PATIENTS_IN_GROUP, 2, MOST_GROUPS)
     points = []
     for _, group in rows.groupby(np.ceil(risk.rank(pct=True) * count)):
@@ -85,8 +84,8 @@ def _groups(rows: pd.DataFrame, horizon: str) -> np.ndarray:
 def decision_curve(
     adata: AnnData,
     *,
-    cohort: str = HELD_OUT,
-    years: int | None = None,
+    cohort: str | None = None,
+    years: float | None = None,
     key: str = "validation",
     figsize: Size | None = None,
     save: PathLike | None = None,
@@ -101,6 +100,7 @@ def decision_curve(
         As in :func:`calibration`.
     """
     validated = Validation.current(adata, key)
+    cohort = cohort or validated.main
     validated.require_survival("A decision curve")
     rows, horizons = validated.rows(cohort), validated.drawable("brier", cohort, years)
     with panels(len(horizons), figsize, save, each=(3.4, 3.5)) as (figure, axes):
@@ -122,7 +122,7 @@ def decision_curve(
 
 def _benefit(rows: pd.DataFrame, column: str, horizon: str) -> np.ndarray:
     each = [
-        net_benefit(part[column].to_numpy(), outcome_of(part), HORIZONS[horizon], _THRESHOLDS)
+        net_benefit(part[column].to_numpy(), outcome_of(part), horizon_days(horizon), _THRESHOLDS)
         for _, part in rows.groupby("repeat")
     ]
     return np.mean(each, axis=0)

@@ -25,7 +25,7 @@ _RISK = ("Low risk", "High risk")
 def kaplan_meier(
     adata: AnnData,
     *,
-    cohort: str = HELD_OUT,
+    cohort: str | None = None,
     method: str | None = None,
     key: str = "validation",
     ax: Axes | None = None,
@@ -49,6 +49,7 @@ def kaplan_meier(
         The axes to draw on; else the size of a new figure; and a file to save to.
     """
     validated = Validation.current(adata, key)
+    cohort = cohort or validated.main
     validated.require_survival("A Kaplan–Meier curve")
     rows, ratio = validated.first_repeat(cohort, method), validated.estimate("hazard_ratio", cohort, method)
     title = validated.once_label(cohort) + (f", {method_label(method)}" if method else "")

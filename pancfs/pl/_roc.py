@@ -10,10 +10,8 @@ from pancfs.pl._legend import legend_below
 from pancfs.pl._style import GREY, Size, capital, colour_of, panels
 from pancfs.results.validation import Validation, method_label
 from pancfs.survival.horizon import roc_curve, withheld
+from pancfs.validation.horizons import horizon_days, horizon_label
 from pancfs.validation.predictions import (
-    HELD_OUT,
-    HORIZONS,
-    horizon_label,
     outcome_of,
 )
 
@@ -23,8 +21,8 @@ Curve = tuple[np.ndarray, np.ndarray]
 def roc(
     adata: AnnData,
     *,
-    cohort: str = HELD_OUT,
-    years: int | None = None,
+    cohort: str | None = None,
+    years: float | None = None,
     key: str = "validation",
     figsize: Size | None = None,
     save: PathLike | None = None,
@@ -41,13 +39,14 @@ def roc(
     cohort
         ``"held-out"``, an external or left-out cohort's name, or ``"apparent"``.
     years
-        Draw this horizon alone: 1, 3 or 5.
+        Draw this one of the validation's horizons alone.
     key
         The result's ``key_added``.
     figsize, save
         The figure's size in inches, and a file to write it to.
     """
     validated = Validation.current(adata, key)
+    cohort = cohort or validated.main
     validated.rows(cohort)  # refuses an unknown cohort
     horizons = validated.drawable("auc", cohort, years) if validated.survival else [""]
     methods = [
@@ -82,8 +81,8 @@ def _curves(validated: Validation, cohort: str, method: str, horizon: str) -> It
     by = "repeat" if validated.survival and not validated.left_out else "fold"
     for _, rows in validated.rows(cohort, method).groupby(by):
         if validated.survival:
-            if not withheld(outcome_of(rows), HORIZONS[horizon]):
-                yield roc_curve(rows["score"].to_numpy(), outcome_of(rows), HORIZONS[horizon])
+            if not withheld(outcome_of(rows), horizon_days(horizon)):
+                yield roc_curve(rows["score"].to_numpy(), outcome_of(rows), horizon_days(horizon))
         elif len(codes := rows["label"].unique()) > 1:
             for code in codes[codes == 1] if "score_2" not in rows else codes:
                 # The class's members are "events" by day 1, and everyone else is followed past it.

@@ -3,6 +3,7 @@
 from pancfs.reporting.omics import dmp_params
 from pancfs.reporting.results import Results
 from pancfs.signature.methods import METHODS, MORI, TANG
+from pancfs.signature.published import PROGRAMS
 from pancfs.validation.metrics import metric_named
 
 _OTHERS = {
@@ -34,5 +35,6 @@ def citations(results: Results) -> list[str]:
         used.append("edgeR")
     if params := dmp_params(results):
         used += [params["engine"], "limma"]
+    cited += [PROGRAMS[name].citation for name in used if name in PROGRAMS]
     cited += [text for name, text in _OTHERS.items() if name in used]
     return list(dict.fromkeys(filter(None, cited)))

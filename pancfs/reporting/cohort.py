@@ -12,6 +12,7 @@ from pancfs.reporting.wording import count, p_value
 from pancfs.results.kinds import TableOne
 from pancfs.validation.predictions import HELD_OUT
 
+Lane = tuple[str, str, list[tuple[str, str]], str]
 _LEVELS = {"warning": "Warning", "note": "Note", "ok": "Passed"}
 
 
@@ -32,11 +33,23 @@ def patients(results: Results) -> Blocks:
         yield from _table_one(results.table_one)
 
 
-def _lanes(results: Results) -> Iterator[tuple[str, str, list[tuple[str, str]], str]]:
+def _lanes(results: Results) -> Iterator[Lane]:
     if results.subject is None:
         return
-    adata, validated = results.adata, results.validation
-    flow = results.subject.flow
+    if not results.evaluated:
+        yield from _training_lanes(results)
+    validated = results.validation
+    for name in validated.external if validated else ():
+        assert validated is not None
+        rows, flows = validated.rows(name), validated.flow
+        note = f", {count(rows['event'].sum(), 'event')}"
+        label = validated.cohort_label(name)
+        yield _lane(label, flows[flows["cohort"] == name], "samples", len(rows), "patient", note)
+
+
+def _training_lanes(results: Results) -> Iterator[Lane]:
+    assert results.subject is not None
+    adata, flow = results.adata, results.subject.flow
     if "cohort" in flow:
         flow = flow[flow["cohort"] == HELD_OUT]
     if results.signature:
@@ -48,13 +61,6 @@ def _lanes(results: Results) -> Iterator[tuple[str, str, list[tuple[str, str]], 
         len(results.ranking.table) if results.ranking is not None and results.own_ranking else adata.n_vars
     )
     yield _lane("Genes", flow, "genes", _last(flow, "genes", genes), "gene", " to choose from")
-    for name in validated.external if validated else ():
-        assert validated is not None
-        rows, flows = validated.rows(name), validated.flow
-        note = f", {count(rows['event'].sum(), 'event')}"
-        yield _lane(
-            f"{name} (external)", flows[flows["cohort"] == name], "samples", len(rows), "patient", note
-        )
 
 
 def _last(flow: pd.DataFrame, axis: str, otherwise: int) -> int:
@@ -62,9 +68,7 @@ def _last(flow: pd.DataFrame, axis: str, otherwise: int) -> int:
     return int(steps["remaining"].iloc[-1]) if len(steps) else otherwise
 
 
-def _lane(
-    name: str, flow: pd.DataFrame, axis: str, left: int, noun: str, note: str
-) -> tuple[str, str, list[tuple[str, str]], str]:
+def _lane(name: str, flow: pd.DataFrame, axis: str, left: int, noun: str, note: str) -> Lane:
     steps = flow[flow["axis"] == axis]
     start = now = int(steps["remaining"].iloc[0] + steps["dropped"].iloc[0]) if len(steps) else left
     losses = []

@@ -11,8 +11,9 @@ from pancfs.reporting.drawing import draw, plots
 from pancfs.reporting.results import Results
 from pancfs.reporting.wording import count, listed, p_value
 from pancfs.results.validation import Validation, method_label
+from pancfs.validation.horizons import horizon_label, horizon_years
 from pancfs.validation.metrics import metric_label, metric_named
-from pancfs.validation.predictions import APPARENT, HELD_OUT, HORIZONS, NO_GENES, POOLED, horizon_label
+from pancfs.validation.predictions import APPARENT, NO_GENES, POOLED
 
 
 def _if_validated(section: Callable[[AnnData, Validation], Blocks]) -> Callable[[Results], Blocks]:
@@ -30,7 +31,9 @@ def accuracy(adata: AnnData, validated: Validation) -> Blocks:
         "Held-out estimates come from repeating the whole analysis without the patients who are then tested. "
         "Apparent estimates come from the patients the model was fitted to, and look good even for noise."
     )
-    if validated.external:
+    if validated.evaluated:
+        text = "Nothing of the formula was refitted on these patients."
+    elif validated.external:
         text += " External estimates test the finished model on another cohort."
     yield Text(text)
     metric = validated.headline
@@ -92,7 +95,7 @@ def _comparison(validated: Validation) -> Blocks:
 
 def _by_method(validated: Validation) -> Table:
     horizons = {name for cohort in validated.cohorts for name in validated.horizons("auc", cohort)}
-    metrics = ["c_index", *(f"auc_{name}" for name in HORIZONS if name in horizons)]
+    metrics = ["c_index", *(f"auc_{name}" for name in validated.all_horizons if name in horizons)]
     rows = []
     for cohort in validated.cohorts:
         rows.append([validated.cohort_label(cohort)])
@@ -100,9 +103,9 @@ def _by_method(validated: Validation) -> Table:
             if validated.estimate("c_index", cohort, method).known:
                 figures = (f"{validated.estimate(name, cohort, method)}" for name in metrics)
                 rows.append([method_label(method), *figures])
-    models = [name for name in validated.methods if validated.estimate("c_index", APPARENT, name).known]
+    models = [name for name in validated.methods if validated.final_genes(name)]
     sizes = listed(f"{len(validated.final_genes(name)):,} ({method_label(name)})" for name in models)
-    return Table(["", *map(metric_label, metrics)], rows, f"Genes in the final models: {sizes}.")
+    return Table(["", *map(metric_label, metrics)], rows, f"Genes in the final models: {sizes or 'none'}.")
 
 
 @_if_validated
@@ -141,6 +144,8 @@ def roc(adata: AnnData, validated: Validation) -> Blocks:
 
 @_if_validated
 def stability(adata: AnnData, validated: Validation) -> Blocks:
+    if validated.evaluated:
+        return
     counts, final = validated.frequency(), validated.final_genes()
     if counts.empty:
         yield Text(f"{method_label(validated.method)} chose no gene in any fold.")
@@ -160,8 +165,9 @@ def stability(adata: AnnData, validated: Validation) -> Blocks:
 def probabilities(adata: AnnData, validated: Validation) -> Blocks:
     if not validated.survival:
         return
-    if NO_GENES not in set(validated.table["method"]):
-        yield Text("Not assessed: run pf.tl.validate with calibration=True.", "note")
+    if not validated.estimate("calibration_slope").known and NO_GENES not in set(validated.table["method"]):
+        if not validated.evaluated:
+            yield Text("Not assessed: run pf.tl.validate with calibration=True.", "note")
         return
     yield Text(
         "A score can rank patients well and still give them the wrong chances. A calibration slope of 1 is "
@@ -175,7 +181,7 @@ def probabilities(adata: AnnData, validated: Validation) -> Blocks:
             rows.append(("… with no genes", name, NO_GENES))
     cohorts = [name for name in validated.cohorts if name != APPARENT]
     yield from _estimates(validated, rows, cohorts, "Estimates with 95% intervals.")
-    tested = validated.left_out or [HELD_OUT]
+    tested = _tested(validated)
     yield from plots(
         [
             *_by_horizon(pl.calibration, adata, validated, "brier", tested, "Calibration plot"),
@@ -200,7 +206,7 @@ def nulls(adata: AnnData, validated: Validation) -> Blocks:
 
 def _tested(validated: Validation) -> list[str]:
     """The sets of patients that get curves. Left-out cohorts differ in survival, so they stay apart."""
-    return [*(validated.left_out or [HELD_OUT]), *validated.external]
+    return [*validated.left_out, *validated.external] if validated.left_out else validated.tested
 
 
 def _by_horizon(
@@ -210,4 +216,4 @@ def _by_horizon(
     for cohort in cohorts:
         for horizon in validated.horizons(kind, cohort):
             alt = f"{name} at {horizon_label(horizon)}: {validated.cohort_label(cohort)}"
-            yield draw(plot, adata, alt, cohort=cohort, years=int(horizon.removesuffix("y")))
+            yield draw(plot, adata, alt, cohort=cohort, years=horizon_years(horizon))

@@ -9,13 +9,23 @@ from pancfs.reporting.drawing import draw, plots
 from pancfs.reporting.results import Results
 from pancfs.reporting.wording import count, number, p_value
 from pancfs.results.validation import Interval, method_label
-from pancfs.signature.model import SCALES
+from pancfs.signature.model import SCALES, Signature
 
 TOP, MOST_DRAWN = 20, 40
 _STAND_INS = 3
 
 
 def signature(results: Results) -> Blocks:
+    if results.evaluated:
+        yield _formula(results.evaluated)
+        per_sd = (
+            results.evaluated.is_bare and results.evaluated.given and results.evaluated.given.standardized
+        )
+        scale = (
+            "z-score within the cohort" if per_sd else f"expression on the {results.evaluated.scale} scale"
+        )
+        split = "this cohort's median" if results.evaluated.is_bare else "the signature's own cut-off"
+        yield Text(f"Each gene's name stands for its {scale}. The risk groups are split at {split}.")
     if results.fitted is None:
         return
     fitted = results.fitted.signature
@@ -24,8 +34,7 @@ def signature(results: Results) -> Blocks:
         return
     if not fitted.usable:
         yield Text("This formula carries no usable signal. It is shown for the record only.", "warning")
-    terms = [f"{number(weight, '+.4g')} × {gene}" for gene, weight in fitted.coefficients.items()]
-    yield Formula([terms[0].removeprefix("+"), *(f"{term[0]} {term[1:]}" for term in terms[1:])])
+    yield _formula(fitted)
     pooled = ", after the pooled cohorts were put on one scale" if fitted.normalization.pooled else ""
     yield Text(
         f"Each gene's name stands for its expression on the {SCALES[fitted.normalization.units]} scale"
@@ -41,6 +50,13 @@ def signature(results: Results) -> Blocks:
     yield _signature_table(results)
     if results.ranking and results.own_ranking and "borrowed" in results.ranking.details:
         yield _borrowed(results.ranking.details["borrowed"])
+
+
+def _formula(signature: Signature) -> Formula:
+    terms = [f"{number(weight, '+.4g')} × {gene}" for gene, weight in signature.coefficients.items()]
+    if signature.model.offset:
+        terms.append(number(signature.model.offset, "+.4g"))
+    return Formula([terms[0].removeprefix("+"), *(f"{term[0]} {term[1:]}" for term in terms[1:])])
 
 
 def _borrowed(sources: pd.DataFrame) -> Table:

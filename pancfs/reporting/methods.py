@@ -51,7 +51,12 @@ def methods(results: Results) -> Blocks:
     else:
         cited.append("The source of each cohort.")
     sentences += [*_filters(results), *_data(results), *_model(results)]
-    if results.validation:
+    if results.evaluated and results.validation:
+        size = count(len(results.evaluated.genes), "gene")
+        sentences.append(
+            f"A formula of {size} was tested in {results.validation.main}, and was not refitted."
+        )
+    elif results.validation:
         sentences += [*_validation(results.validation, _given(results)), *_comparisons(results.validation)]
     yield Text(" ".join([*sentences, *_others(results)]))
     yield Text("What to cite", "heading")
@@ -104,7 +109,7 @@ def _data(results: Results) -> Iterator[str]:
 
 
 def _model(results: Results) -> Iterator[str]:
-    if results.subject is None:
+    if results.subject is None or results.evaluated:
         return
     params, signature = results.subject.params, results.signature
     method = method_named(params["method"])

@@ -2,7 +2,14 @@
 
 from pancfs.data.endpoints import same_endpoint
 from pancfs.reporting import scans
-from pancfs.reporting.answers import CHANCE, against, answers, better_rivals, doubtful_batches
+from pancfs.reporting.answers import (
+    CHANCE,
+    against,
+    answers,
+    better_rivals,
+    doubtful_batches,
+    matched_by_random_genes,
+)
 from pancfs.reporting.blocks import Tone, Verdict
 from pancfs.reporting.cohort import alarms
 from pancfs.reporting.results import Results
@@ -15,6 +22,12 @@ from pancfs.validation.predictions import HELD_OUT
 def title(results: Results) -> str:
     if results.groupby:
         return f"Genes ranked by {results.groupby}: {quoted(results.classes)}"
+    if results.evaluated and results.validation:
+        size = count(len(results.evaluated.genes), "gene")
+        return (
+            f"A {'formula' if results.evaluated.given else 'signature'} of {size}, tested in "
+            f"{results.validation.main}"
+        )
     if results.signature and results.signature.genes:
         return f"A candidate signature of {count(len(results.signature.genes), 'gene')}"
     return "A search for prognostic genes" if results.subject else "Cohort analysis"
@@ -24,6 +37,9 @@ def facts(results: Results) -> list[str]:
     found = []
     if signature := results.signature:
         found += [count(signature.patients, "patient"), count(signature.events, "event")]
+    elif results.evaluated and results.validation:
+        rows = results.validation.rows()
+        found += [count(len(rows), "patient"), count(rows["event"].sum(), "event")]
     elif results.ranking is not None and results.is_of_ranking:
         found += [
             f"{count(results.adata.n_obs, 'sample')} read",
@@ -33,7 +49,7 @@ def facts(results: Results) -> list[str]:
         found += [count(results.adata.n_obs, "sample")]
     if results.design.endpoint:
         found.append(f"endpoint: {results.design.endpoint.name}")
-    if results.subject:
+    if results.subject and not results.evaluated:
         params = results.subject.params
         found += [f"method: {method_label(params['method'])}", f"seed {params['seed']}"]
     return found
@@ -47,7 +63,9 @@ def verdict(results: Results) -> Verdict | None:
     if validated is None:
         found = _unvalidated(results)
     elif validated.survival:
-        found = _prognostic(validated, "This signature" if results.signature else "This method")
+        found = _prognostic(
+            validated, "This signature" if results.signature or results.evaluated else "This method"
+        )
     else:
         found = _classes(validated, results.classes)
     if results.signature and not results.signature.usable:
@@ -83,7 +101,8 @@ def _unusable(results: Results, found: Verdict) -> Verdict:
 
 
 def _prognostic(validated: Validation, subject: str) -> Verdict:
-    names = {HELD_OUT: "held-out patients"} | {name: name for name in validated.left_out}
+    names = {} if validated.evaluated else {HELD_OUT: "held-out patients"}
+    names |= {name: name for name in validated.left_out}
     for name in validated.external:
         other = validated.endpoint_in(name)
         names[name] = name if same_endpoint(other, validated.endpoint) else f"{name} (for {other})"
@@ -97,7 +116,7 @@ def _prognostic(validated: Validation, subject: str) -> Verdict:
             f"{subject} predicts {validated.endpoint} better than chance in {listed(better)}.",
         )
     elif better:
-        but = f"worse than chance in {listed(worse)}" if worse else f"unproven in {listed(rest)}"
+        but = f"worse than chance in {listed(worse)}" if worse else f"inconclusive in {listed(rest)}"
         headline = (
             f"Mixed evidence for {validated.endpoint}: better than chance in {listed(better)}, but {but}."
         )
@@ -107,7 +126,7 @@ def _prognostic(validated: Validation, subject: str) -> Verdict:
             f"{subject} predicts {validated.endpoint} worse than chance in {listed(worse)}.",
         )
     else:
-        headline = f"{subject} is not shown to predict {validated.endpoint} better than chance."
+        headline = f"Inconclusive: {subject.lower()} may predict {validated.endpoint} no better than chance."
 
     detail = _refitted(validated, "Held-out patients")
     if (held := validated.estimate("c_index")).known:
@@ -124,14 +143,21 @@ def _prognostic(validated: Validation, subject: str) -> Verdict:
 
 def _classes(validated: Validation, classes: list[str]) -> Verdict:
     tone = against(validated.estimate("auc"), CHANCE)
-    tells = "tell" if tone == "yes" else "are not shown to tell"
-    headline = f"Genes chosen this way {tells} {quoted(classes)} apart in held-out samples."
+    tell = (
+        "Genes chosen this way tell" if tone == "yes" else "Inconclusive: genes chosen this way may not tell"
+    )
+    headline = f"{tell} {quoted(classes)} apart in held-out samples."
     found = Verdict(tone, headline, _refitted(validated, "Held-out samples"))
     return _qualified(found, validated) if tone == "yes" else found
 
 
 def _refitted(validated: Validation, tested: str) -> str:
     """What each fold did afresh, and what it was given."""
+    if validated.evaluated:
+        measured = validated.measured(validated.method)
+        return "Nothing of the formula was refitted here." + (
+            f" The cohort measures {measured}." if measured else ""
+        )
     if method_named(validated.method).given_genes:
         return f"The genes were given. {tested} were set aside while only their weights were fitted afresh."
     given = ""
@@ -154,6 +180,8 @@ def _qualified(found: Verdict, validated: Validation) -> Verdict:
     doubts = []
     if winners := list(better_rivals(validated)):
         doubts.append(f"But {listed(winners)} did better.")
+    if matched_by_random_genes(validated):
+        doubts.append("But random genes often do as well.")
     if batches := doubtful_batches(validated):
         doubts.append(f"It may only reflect {listed(batches)}.")
     return Verdict("unclear", " ".join([found.headline, *doubts]), found.detail) if doubts else found

@@ -27,6 +27,8 @@ class Results:
     ----------
     subject
         What the report is on: the signature, or else the ranking, or else the validation.
+    evaluated
+        What ``tl.evaluate`` tested. The report is then on that, and on no signature of these patients.
     validation
         Only ever the subject's own. ``stray`` is True where the stored one is of something else.
     own_ranking
@@ -58,6 +60,9 @@ class Results:
         if not self.found:
             raise InputError("There is nothing to report. Run pf.tl.signature and pf.tl.validate first.")
 
+        self.evaluated = self.validation.evaluated if self.validation else None
+        if self.evaluated:
+            self.fitted = self.ranking = None
         self.subject = self.fitted or self.ranking or self.validation
         self.signature = self.fitted.signature if self.fitted else None
         self.stray = self.validation is not None and not self._validates_subject(self.validation)

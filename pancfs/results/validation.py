@@ -1,5 +1,6 @@
-"""The result of ``tl.validate``, and how its plots and the report look things up in it."""
+"""The result of ``tl.validate`` or ``tl.evaluate``, and how its plots and the report look things up in it."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,22 +12,26 @@ import pandas as pd
 from pancfs._utils.errors import InputError, some
 from pancfs.results.kinds import Tabled
 from pancfs.signature.methods import METHODS
-from pancfs.validation.evaluation import Null
+from pancfs.signature.model import Signature
+from pancfs.signature.published import PROGRAMS
+from pancfs.validation.horizons import horizon_label, horizon_name
+from pancfs.validation.independence import MULTIVARIABLE, SCORE, UNIVARIATE
+from pancfs.validation.nulls import Null, null_of
 from pancfs.validation.predictions import (
     APPARENT,
     CLINICAL,
     COMBINED,
+    FROZEN,
     HELD_OUT,
-    HORIZONS,
     NO_GENES,
     NO_PRIOR,
     POOLED,
-    horizon_label,
 )
 
 _MODELS = {
     CLINICAL: "Clinical only",
     COMBINED: "Genes + clinical",
+    FROZEN: "Frozen, without rescaling",
     NO_GENES: "No genes",
     NO_PRIOR: "Without outside evidence",
 }
@@ -47,12 +52,18 @@ class Interval(NamedTuple):
 
     def __format__(self, spec: str) -> str:
         if not self.known:
-            return "withheld" if self.note else "–"
+            if not self.note:
+                return "–"
+            return (
+                "too few patients" if re.search("at risk|followed|happened", self.note) else "not estimable"
+            )
         estimate, low, high = (format(end, spec or ".2f").replace("-", "−") for end in self[:3])
         return estimate if np.isnan(self.low) else f"{estimate} ({low} to {high})"
 
 
 def method_label(method: str) -> str:
+    if method in PROGRAMS:
+        return PROGRAMS[method].label
     return METHODS[method].label if method in METHODS else _MODELS.get(method, method)
 
 
@@ -69,6 +80,30 @@ class Validation(Tabled):
     skipped: pd.DataFrame
     flow: pd.DataFrame
     batches: pd.DataFrame = field(default_factory=pd.DataFrame)
+    coverage: pd.DataFrame = field(default_factory=pd.DataFrame)
+    external_nulls: pd.DataFrame = field(default_factory=pd.DataFrame)
+    independence: pd.DataFrame = field(default_factory=pd.DataFrame)
+    subgroups: pd.DataFrame = field(default_factory=pd.DataFrame)
+    programs: pd.DataFrame = field(default_factory=pd.DataFrame)
+    groups: pd.DataFrame = field(default_factory=pd.DataFrame)
+    characteristics: pd.DataFrame = field(default_factory=pd.DataFrame)
+    #: The signature or formula that ``tl.evaluate`` tested.
+    json: str | None = None
+
+    @cached_property
+    def evaluated(self) -> Signature | None:
+        """What ``tl.evaluate`` tested. Such a result has one external cohort, and no folds."""
+        return None if self.json is None else Signature.from_json(self.json, "The evaluated signature")
+
+    @property
+    def main(self) -> str:
+        """The patients that plots and lookups are of by default."""
+        return HELD_OUT if self.json is None else self.external[0]
+
+    @property
+    def tested(self) -> list[str]:
+        """The held-out patients, if there are any, and each external cohort."""
+        return list(dict.fromkeys([self.main, *self.external]))
 
     @property
     def method(self) -> str:
@@ -82,7 +117,7 @@ class Validation(Tabled):
 
     @property
     def gene_comparators(self) -> list[str]:
-        return [name for name in self.methods[1:] if name not in (CLINICAL, COMBINED)]
+        return [name for name in self.methods[1:] if name not in (CLINICAL, COMBINED, FROZEN)]
 
     @property
     def left_out(self) -> list[str]:
@@ -128,24 +163,24 @@ class Validation(Tabled):
     def _estimates(self) -> dict[tuple[str, ...], Interval]:
         return {tuple(row[:3]): Interval(*row[3:]) for row in self.table.itertuples(index=False)}
 
-    def estimate(self, metric: str, cohort: str = HELD_OUT, method: str | None = None) -> Interval:
-        return self._estimates.get((method or self.method, cohort, metric), Interval())
+    def estimate(self, metric: str, cohort: str | None = None, method: str | None = None) -> Interval:
+        return self._estimates.get((method or self.method, cohort or self.main, metric), Interval())
 
-    def difference(self, method: str, rival: str, cohort: str = HELD_OUT) -> Interval:
-        rows = self.differences
+    def difference(self, method: str, rival: str, cohort: str | None = None) -> Interval:
+        rows, cohort = self.differences, cohort or self.main
         rows = rows[(rows["method"] == method) & (rows["rival"] == rival) & (rows["cohort"] == cohort)]
         return Interval(*rows.iloc[0][list(Interval._fields)]) if len(rows) else Interval()
 
-    def rows(self, cohort: str = HELD_OUT, method: str | None = None) -> pd.DataFrame:
+    def rows(self, cohort: str | None = None, method: str | None = None) -> pd.DataFrame:
         """One model's predictions for one cohort's patients, in every repeat."""
-        rows = self.scores[self.scores["method"] == self.checked(method)]
+        rows, cohort = self.scores[self.scores["method"] == self.checked(method)], cohort or self.main
         if cohort in self.left_out:
             return rows[(rows["cohort"] == HELD_OUT) & (rows["fold"] == self.left_out.index(cohort))]
         if cohort not in (known := list(rows["cohort"].unique())):
             raise InputError(f"cohort must be one of {some(known + self.left_out, 20)}, not {cohort!r}.")
         return rows[rows["cohort"] == cohort]
 
-    def first_repeat(self, cohort: str = HELD_OUT, method: str | None = None) -> pd.DataFrame:
+    def first_repeat(self, cohort: str | None = None, method: str | None = None) -> pd.DataFrame:
         """The same, with each patient once."""
         rows = self.rows(cohort, method)
         return rows[rows["repeat"] == rows["repeat"].min()]
@@ -159,15 +194,22 @@ class Validation(Tabled):
         if not self.survival:
             raise InputError(f"{what} needs survival times, but this validation is of class labels.")
 
-    def horizons(self, kind: str, cohort: str = HELD_OUT) -> list[str]:
+    def horizons(self, kind: str, cohort: str | None = None) -> list[str]:
         """The horizons at which the ``auc`` or the ``brier`` score is not withheld."""
-        return [name for name in HORIZONS if self.estimate(f"{kind}_{name}", cohort).known]
+        return [name for name in self.all_horizons if self.estimate(f"{kind}_{name}", cohort).known]
 
-    def drawable(self, kind: str, cohort: str, years: int | None) -> list[str]:
+    @cached_property
+    def all_horizons(self) -> list[str]:
+        return [name.removeprefix("auc_") for name in self.metrics if name.startswith("auc_")]
+
+    def drawable(self, kind: str, cohort: str, years: float | None) -> list[str]:
         """The horizons that ``years`` asks for, or else the reason why there is none."""
-        wanted = [name for name in HORIZONS if years in (None, int(name.removesuffix("y")))]
+        wanted = [name for name in self.all_horizons if years is None or name == horizon_name(years)]
         if not wanted:
-            raise InputError(f"years must be one of {some(name[:-1] for name in HORIZONS)}, not {years!r}.")
+            raise InputError(
+                f"years must be one of {some(name[:-1] for name in self.all_horizons)}, not {years!r}. For "
+                "other times, validate with horizons=."
+            )
         if shown := [name for name in self.horizons(kind, cohort) if name in wanted]:
             return shown
         if reason := self.estimate(f"{kind}_{wanted[0]}", cohort).note:
@@ -175,6 +217,32 @@ class Validation(Tabled):
         raise InputError(
             f"There are no survival probabilities for {cohort!r}. Run pf.tl.validate with calibration=True."
         )
+
+    def part(self, table: pd.DataFrame, cohort: str | None = None) -> pd.DataFrame:
+        """One cohort's rows of a table by cohort, which may be empty."""
+        return table[table["cohort"] == (cohort or self.main)] if len(table) else table
+
+    def score_row(self, cohort: str | None = None, *, adjusted: bool) -> pd.Series | None:
+        """The score's row of ``independence``: alone, or after the covariates that the cohort has."""
+        rows = self.part(self.independence, cohort)
+        if len(rows):
+            rows = rows[
+                (rows["term"] == SCORE) & (rows["model"] == (MULTIVARIABLE if adjusted else UNIVARIATE))
+            ]
+        return rows.iloc[0] if len(rows) else None
+
+    def random_genes(self, cohort: str | None = None) -> Null | None:
+        """The C of the score in a cohort, among those of as many random genes."""
+        if (cohort or self.main) == HELD_OUT:
+            return self.nulls.get("random_genes")
+        draws = self.part(self.external_nulls, cohort)
+        observed = self.estimate("c_index", cohort).estimate
+        return null_of(observed, draws["c_index"].to_numpy()) if len(draws) else None
+
+    def measured(self, method: str) -> str:
+        """Such as "7 of its 8 genes", for a gene list or a formula. Else empty."""
+        rows = [row for row in self.coverage.itertuples() if row.method == method]
+        return f"{rows[0].measured} of its {rows[0].listed} genes" if rows else ""
 
     def frequency(self, method: str | None = None) -> pd.Series:
         """In how many folds each gene was chosen, most often first."""
@@ -188,6 +256,8 @@ class Validation(Tabled):
     def cohort_label(self, cohort: str) -> str:
         if cohort == HELD_OUT and self.left_out:
             return "Held-out, pooled"
+        if self.json is not None:
+            return cohort
         return _COHORTS.get(cohort) or f"{cohort} ({'left out' if cohort in self.left_out else 'external'})"
 
     def once_label(self, cohort: str) -> str:

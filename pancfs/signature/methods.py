@@ -33,8 +33,10 @@ class Method:
         What to cite, and what more where the outcome is survival.
     fold_settings
         The settings that take the place of costly defaults inside folds.
+    fast
+        Whether a validation runs it in ten repeats of the folds by default, and not in two.
     quick
-        Whether a fit is quick enough to be repeated inside each validation fold by default.
+        Whether a validation also calibrates it, and tries other sizes, inside the folds by default.
     own_size
         Whether the selector's own coefficients are the model, which then has as many genes as it chose.
     given_genes
@@ -58,6 +60,7 @@ class Method:
     citations: tuple[str, ...] = ()
     survival_citations: tuple[str, ...] = ()
     fold_settings: Mapping[str, int] = field(default_factory=dict)
+    fast: bool = False
     quick: bool = False
     own_size: bool = False
     given_genes: str | None = None
@@ -97,6 +100,7 @@ register(
         builder="pancfs.signature.builders:distil",
         ranked_by="their association with the outcome and with a gated ridge model of all genes",
         built_by="forward ridge regression of that model's output on the top genes",
+        fast=True,
         quick=True,
         borrows=True,
         retired=("members", "hidden", "dropout", "epochs", "step_size", "gate_step"),
@@ -161,6 +165,7 @@ register(
 register(
     Method(
         name="univariate",
+        fast=True,
         label="univariate",
         selector="pancfs.selectors:UnivariateSelector",
         ranked_by="a test of each gene alone",
@@ -169,6 +174,7 @@ register(
 register(
     Method(
         name="gene_list",
+        fast=True,
         label="gene_list",
         selector="pancfs.selectors:GeneListSelector",
         builder="pancfs.signature.builders:own",

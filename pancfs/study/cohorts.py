@@ -12,8 +12,9 @@ from pancfs._utils.files import PathLike
 from pancfs._utils.keywords import Keywords
 from pancfs.data import record
 from pancfs.data.cohort import Cohort, cohort_of
+from pancfs.data.covariates import as_list
 from pancfs.data.design import Design
-from pancfs.data.names import columns_named, header_key
+from pancfs.data.names import column, columns_named, header_key
 from pancfs.io import read
 from pancfs.io.options import ReadOptions
 from pancfs.results.base import forget
@@ -96,3 +97,19 @@ def require_survival(adata: AnnData, name: str) -> None:
 def column_named(obs: pd.DataFrame, name: str) -> str:
     """The clinical column meant by ``name``, in any letter case."""
     return name if name in obs else next(iter(columns_named(obs, [header_key(name)])), name)
+
+
+def columns_meant(obs: pd.DataFrame, names: str | Sequence[str] | None) -> list[str]:
+    return [column_named(obs, name) for name in as_list(names)]
+
+
+def note_batches(adata: AnnData, name: str) -> None:
+    """Make ``name`` the study's batches or, in pooled cohorts, their batches within each."""
+    name = column_named(adata.obs, name)
+    batches = column(adata.obs, name, "batch")
+    if (cohorts := record.Record.of(adata).batch_key) not in (None, name):
+        name = f"{name} within {cohorts}"
+        adata.obs[name] = pd.Categorical(
+            adata.obs[cohorts].astype(str) + ": " + batches.astype(object).fillna("none").astype(str)
+        )
+    record.note(adata, batch_key=name)

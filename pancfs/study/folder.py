@@ -20,6 +20,7 @@ from pancfs.study.manifest import MANIFEST, files_in, own_files, write_manifest
 
 #: The stored results that are also written as tables, under their keys.
 TABLES = ("ranking", "validation", "cox", "deg", "key_genes", "enrich", "table_one")
+_VALIDATION_TABLES = ("independence", "subgroups", "programs", "groups")
 _ALWAYS_WRITTEN = ("report.html", "results.h5ad", "ranking.tsv")
 _LOCK = ".pancfs-lock"
 
@@ -46,6 +47,9 @@ def write_folder(
     folder = Path(out).expanduser()
     with _draft(folder) as draft:
         stored = {key: adata.uns[key]["table"] for key in TABLES if key in adata.uns}
+        if "validation" in adata.uns:
+            parts = {name: adata.uns["validation"][name] for name in _VALIDATION_TABLES}
+            stored |= {name: table for name, table in parts.items() if len(table)}
         for name, table in {**stored, **tables}.items():
             text = to_tsv(table, index=not isinstance(table.index, pd.RangeIndex))
             (draft / f"{name}.tsv").write_text(text, encoding="utf-8")

@@ -1,6 +1,6 @@
 """Whole studies, from a cohort to a folder of results: what the command line runs."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,36 +14,34 @@ from pancfs._utils.options import takes
 from pancfs._utils.parallel import workers
 from pancfs._utils.progress import log
 from pancfs._utils.seeds import Rng, resolve_seed
-from pancfs.data.covariates import as_list
 from pancfs.data.design import Design
 from pancfs.data.folds import require_events
-from pancfs.data.names import column
-from pancfs.data.record import Record, note
 from pancfs.data.tissue import are_tumours
 from pancfs.io.gene_sets import GO, check_source
 from pancfs.io.options import ReadOptions
 from pancfs.io.prior import Prior
 from pancfs.results.kinds import Ranking
 from pancfs.results.validation import Validation
-from pancfs.selectors.gene_list import PUBLISHED
 from pancfs.signature.methods import DEFAULT_BASELINE, DEFAULT_METHOD, method_named
 from pancfs.signature.recipe import Recipe, Size
 from pancfs.study.cohorts import (
     Others,
     Table,
-    column_named,
+    columns_meant,
     for_others,
     load,
     load_others,
     name_of,
+    note_batches,
     require_survival,
     split_reading,
     start_afresh,
 )
 from pancfs.study.folder import check_folder, write_folder
-from pancfs.validation.clinical import check_covariates
+from pancfs.tl._questions import questions_for
 from pancfs.validation.external import external_cohorts
 from pancfs.validation.predictions import APPARENT, HELD_OUT
+from pancfs.validation.rivals import BUILT_IN, GeneList
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -71,8 +69,12 @@ def run(
     promoter_only: bool = False,
     gene_sets: Sequence[str] | None = None,
     baselines: Sequence[str] | None = None,
-    gene_lists: dict[str, Sequence[str]] | None = None,
+    gene_lists: Mapping[str, GeneList] | None = None,
     covariates: Sequence[str] = (),
+    subgroups: Sequence[str] | None = None,
+    programs: Sequence[str] | None = None,
+    horizons: Sequence[float] | None = None,
+    n_repeats: int | None = None,
     n_random: int = 100,
     n_permutations: int = 0,
     n_resamples: int = 0,
@@ -121,7 +123,7 @@ def run(
         out, overwrite=overwrite, names=[*written, "deg.tsv", "key_genes.tsv"] if filtered else written
     )
     reading, method_settings = split_reading(settings)
-    for name in {*(baselines or ())} - {*PUBLISHED}:
+    for name in {*(baselines or ())} - {*BUILT_IN}:
         Recipe(name).selector()
     Recipe(method, n_genes=n_genes, settings=method_settings).selector()
     if filtered:
@@ -146,9 +148,15 @@ def run(
             {f"{first} 0" if first in pooled else first: adata, **pooled}, mix_endpoints=mix_endpoints
         )
     if batch is not None:
-        _note_batches(adata, column_named(adata.obs, batch))
-    covariates = [column_named(adata.obs, name) for name in as_list(covariates)]
-    _check_early(adata, others, covariates, mix_endpoints)
+        note_batches(adata, batch)
+    covariates = columns_meant(adata.obs, covariates)
+    subgroups = None if subgroups is None else columns_meant(adata.obs, subgroups)
+    cohort = start_afresh(adata, Design.resolve(adata))
+    # What validation would refuse, before the signature's long fit.
+    require_events(cohort)
+    questions_for(cohort, horizons, covariates, subgroups, programs)
+    external_cohorts(cohort, others, mix_endpoints=mix_endpoints)
+    del cohort
 
     tables: dict[str, pd.DataFrame] = {}
     if filtered:
@@ -163,7 +171,7 @@ def run(
             method=method,
             n_genes=n_genes,
             prior=prior,
-            adjust_for=[column_named(adata.obs, name) for name in as_list(adjust_for)] or None,
+            adjust_for=columns_meant(adata.obs, adjust_for) or None,
             covariates=covariates or None,
             measurable_in=list(others.values()),
             min_expression=min_expression,
@@ -184,6 +192,10 @@ def run(
             baselines=baselines,
             gene_lists=gene_lists,
             covariates=covariates,
+            subgroups=subgroups,
+            programs=programs,
+            horizons=horizons,
+            n_repeats=n_repeats,
             external=others,
             mix_endpoints=mix_endpoints,
             n_random=n_random,
@@ -211,27 +223,6 @@ def demo(out: PathLike, *, rng: Rng = 0, n_jobs: int | None = None, overwrite: b
         n_jobs=n_jobs,
         overwrite=overwrite,
     )
-
-
-def _note_batches(adata: AnnData, name: str) -> None:
-    """Make ``name`` the study's batches or, in pooled cohorts, their batches within each."""
-    batches = column(adata.obs, name, "batch")
-    if (cohorts := Record.of(adata).batch_key) not in (None, name):
-        name = f"{name} within {cohorts}"
-        adata.obs[name] = pd.Categorical(
-            adata.obs[cohorts].astype(str) + ": " + batches.astype(object).fillna("none").astype(str)
-        )
-    note(adata, batch_key=name)
-
-
-def _check_early(
-    adata: AnnData, others: dict[str, AnnData], covariates: list[str], mix_endpoints: bool
-) -> None:
-    """What validation would refuse, before the signature's long fit."""
-    cohort = start_afresh(adata, Design.resolve(adata))
-    require_events(cohort)
-    check_covariates(cohort, covariates)
-    external_cohorts(cohort, others, mix_endpoints=mix_endpoints)
 
 
 def _key_genes(

@@ -3,6 +3,7 @@ from ._cox import cox as cox
 from ._deg import deg as deg
 from ._dmp import dmp as dmp
 from ._enrich import enrich as enrich
+from ._evaluate import evaluate as evaluate
 from ._key_genes import key_genes as key_genes
 from ._km_scan import km_scan as km_scan
 from ._rank_genes_groups import rank_genes_groups as rank_genes_groups

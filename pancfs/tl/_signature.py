@@ -16,12 +16,12 @@ from pancfs.io.prior import Prior
 from pancfs.results.base import check_free
 from pancfs.results.kinds import FittedSignature
 from pancfs.results.storage import writable
-from pancfs.signature.clinical import ClinicalModel
 from pancfs.signature.methods import DEFAULT_METHOD
 from pancfs.signature.recipe import Recipe, Size
 from pancfs.tl._recipe import check_counts, cohort_for, complete, ranking_of, recipe_params, split_options
 from pancfs.validation.clinical import check_covariates
 from pancfs.validation.external import keep_measurable
+from pancfs.validation.finished import with_clinical
 from pancfs.validation.stability import stand_ins
 
 if TYPE_CHECKING:
@@ -93,11 +93,8 @@ def signature(
         ranking = ranking_of(recipe.fit(cohort), cohort, n_permutations, n_resamples)
     if not len(recipe.model_.genes):
         log.warning("%s selected none of the %s genes.", method, f"{len(recipe.selector_.genes_):,}")
-    fitted = replace(recipe.signature_, stand_ins=stand_ins(cohort, recipe.model_.genes))
-    if covariates:
-        fitted = replace(
-            fitted, clinical=ClinicalModel.fit(cohort.obs, covariates, recipe.out_of_fold_, cohort.survival)
-        )
+    fitted = with_clinical(recipe.signature_, cohort, covariates, recipe.out_of_fold_)
+    fitted = replace(fitted, stand_ins=stand_ins(cohort, recipe.model_.genes))
     ranking.store(adata, ranking_key)
     FittedSignature(
         params={**recipe_params(recipe), "ranking_key": ranking_key},

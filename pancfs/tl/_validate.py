@@ -1,7 +1,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from numbers import Integral
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
 from anndata import AnnData
 
@@ -16,6 +18,8 @@ from pancfs.data.design import DataOptions, Design
 from pancfs.data.filtering import usable_genes
 from pancfs.data.flow import flow_table
 from pancfs.data.folds import (
+    FEW_REPEATS,
+    N_REPEATS,
     Fold,
     GivenFolds,
     can_leave_out_cohorts,
@@ -35,8 +39,10 @@ from pancfs.results.origin import refuse_chosen_genes
 from pancfs.results.storage import writable
 from pancfs.results.validation import Validation
 from pancfs.signature.file import to_json
+from pancfs.signature.formula import Formula
 from pancfs.signature.methods import method_named
 from pancfs.signature.recipe import SIZES, Recipe, Size
+from pancfs.tl._questions import GivenPrograms, questions_for
 from pancfs.tl._recipe import (
     check_counts,
     cohort_for,
@@ -46,17 +52,21 @@ from pancfs.tl._recipe import (
     split_options,
     stored_recipe,
 )
-from pancfs.validation.clinical import check_covariates
+from pancfs.validation.clinical import with_columns
 from pancfs.validation.crossval import Job, stack
-from pancfs.validation.evaluation import Final, evaluate, final_models
+from pancfs.validation.evaluation import Others, evaluate
 from pancfs.validation.external import external_cohorts, keep_measurable
+from pancfs.validation.finished import Final, final_models, frozen_risks, with_clinical
 from pancfs.validation.outside import refuse_own_patients
 from pancfs.validation.predictions import HELD_OUT
 from pancfs.validation.preselection import looks_preselected
-from pancfs.validation.rivals import rivals_of
+from pancfs.validation.rivals import GeneList, lists_of, refuse_fitted_on, rivals_of
+from pancfs.validation.scrutiny import Questions
 
 if TYPE_CHECKING:
     from distributed import Client
+
+MOST_REPEATS = 100
 
 
 @takes(DataOptions)
@@ -64,10 +74,14 @@ def validate(
     adata: AnnData,
     *,
     baselines: Sequence[str] | None = None,
-    gene_lists: Mapping[str, Sequence[str]] | None = None,
+    gene_lists: Mapping[str, GeneList] | None = None,
     covariates: Sequence[str] = (),
+    subgroups: Sequence[str] | None = None,
+    programs: GivenPrograms | None = None,
+    horizons: Sequence[float] | None = None,
     external: Mapping[str, AnnData] | None = None,
     cv: GivenFolds | None = None,
+    n_repeats: int | None = None,
     n_random: int = 0,
     n_permutations: int = 0,
     calibration: bool | None = None,
@@ -98,21 +112,35 @@ def validate(
     Parameters
     ----------
     baselines
-        Comparators on the same folds: methods, or the published lists ``"mori2021"`` and ``"tang2021"``. The
-        default is LASSO where R has glmnet; a baseline that is named must be able to run.
+        Comparators on the same folds: methods, the published lists ``"mori2021"`` and ``"tang2021"``, or the
+        formulas ``"moffitt2015"`` and ``"proliferation"``. The default is LASSO where R has glmnet; a
+        baseline that is named must be able to run.
     gene_lists
-        Further comparators by name: gene lists, refitted by ridge Cox in each fold.
+        Further comparators by name: genes, which are refitted by ridge Cox in each fold; or weights by gene
+        or a ``Signature``, which are not. One with under half of its genes measured is skipped.
     covariates
         ``obs`` columns for a ``clinical`` model, and for one ``combined`` with the signature. By
-        default, those of ``adjust_for``.
+        default, those of the stored signature or of ``adjust_for``.
+    subgroups
+        ``obs`` columns, such as a treatment, in whose levels the score is tested. By default, the covariates.
+    programs
+        What the score might only reflect: ``"moffitt2015"`` and ``"proliferation"`` (the default), GMT files
+        and ``obs`` columns; or a dict of gene lists.
+    horizons
+        The times, in years, at which AUC and predicted chances are judged. By default three that suit the
+        follow-up: 0.5, 1 and 2 in pancreatic cancer.
     external
-        Other cohorts by name. Each is scaled within itself and scored by the frozen models.
+        Other cohorts by name. Each is scaled within itself and scored by the finished models. One on the
+        signature's scale is also scored as single patients would be, under the method ``"frozen"``.
     cv
         A scikit-learn splitter, (train, test) pairs of row positions, or ``"cohorts"``. The default is
-        5 folds × 2, stratified by event and grouped by patient; for pooled cohorts, ``"cohorts"``,
+        5 folds, stratified by event and grouped by patient; for pooled cohorts, ``"cohorts"``,
         which leaves out one at a time.
+    n_repeats
+        How often the default folds are drawn: 10 times for a fast method, and else twice. Slow comparators,
+        calibration, clinical models and the nulls use the first two repeats.
     n_random
-        How many random signatures of the same size to refit on the same folds.
+        How many random signatures of the same size to refit on the same folds, and to test externally.
     n_permutations
         How many times to validate the whole recipe on shuffled outcomes, for a permutation p.
     calibration
@@ -136,6 +164,9 @@ def validate(
     ``table``, ``differences``
         Every estimate with its 95% interval, and the paired differences from the comparators: see
         :func:`pancfs.get.validation` and :func:`pancfs.get.differences`.
+    ``independence``, ``subgroups``, ``programs``, ``groups``
+        By cohort: see :func:`pancfs.get.independence`, :func:`pancfs.get.subgroups`,
+        :func:`pancfs.get.programs` and :func:`pancfs.get.risk_groups`.
     ``scores``
         Each model's prediction for each patient, by cohort, repeat and fold.
     ``chosen``, ``genes``
@@ -144,15 +175,19 @@ def validate(
         The held-out C by signature size (``gated`` only), and the ``draws`` and ``pvalue`` of each null.
     ``batches``
         Each batch or centre that explains both the score and survival, with the held-out C inside its levels.
+    ``coverage``
+        How many of each gene list's genes were ``measured``.
     ``skipped``, ``flow``, ``params``
         The comparisons that could not run and why, the samples left out, and the settings.
     """
     adata = writable(adata, copy=copy)
     check_counts(n_random=n_random, n_permutations=n_permutations)
     seed, covariates, external = resolve_seed(rng), as_list(covariates), _named(external)
-    if groupby is not None and (covariates or external or gene_lists or n_random or calibration):
+    of_survival = (covariates, subgroups, programs, horizons, external, gene_lists, n_random, calibration)
+    if groupby is not None and any(of_survival):
         raise InputError(
-            "covariates, external, gene_lists, n_random and calibration need survival, not groupby."
+            "covariates, subgroups, programs, horizons, external, gene_lists, n_random and calibration need "
+            "survival, not groupby."
         )
     risk_column = "obs/held_out_risk" if key_added == "validation" else f"obs/{key_added}_risk"
     check_free(adata, key_added, [] if groupby else [risk_column])
@@ -170,44 +205,61 @@ def validate(
     )
     require_events(cohort)
     complete(recipe, cohort, prior, adjust_for)
+    if not covariates and groupby is None and saved and saved.signature.clinical:
+        covariates = saved.signature.clinical.covariates
     covariates = covariates or list(recipe.adjust_for)
-    if covariates:
-        check_covariates(cohort, covariates)
+    questions = Questions()
+    if groupby is None:
+        questions = questions_for(cohort, horizons, covariates, subgroups, programs)
+        refuse_fitted_on(cohort, gene_lists or {})
     offered = offered_genes(recipe, cohort)
     if not independent_genes:
         refuse_chosen_genes(adata, cohort, {"The genes to validate": offered, **_gene_lists(gene_lists)})
     others = external_cohorts(cohort, external, mix_endpoints=mix_endpoints)
-    if recipe.prior is not None:
-        for name, other in others.items():
+    others = {name: with_columns(other, questions.columns) for name, other in others.items()}
+    for name, other in others.items():
+        refuse_fitted_on(other, gene_lists or {})
+        if recipe.prior is not None:
             refuse_own_patients(recipe.prior, other, name)
 
-    if saved is not None and prior is not None:
+    if saved is not None and (prior is not None or (covariates and saved.out_of_fold is None)):
         saved = None
     if saved is not None and not _is_of(saved, recipe, adata, cohort):
         saved = None
     shared = keep_measurable(cohort, external)
     if saved is None:
         cohort = shared
-    folds, left_out = _folds(cohort, cv, adata.n_obs, seed)
+    if n_repeats is None:
+        n_repeats = N_REPEATS if method_named(recipe.method).fast else FEW_REPEATS
+    elif cv is not None or not (isinstance(n_repeats, Integral) and 1 <= n_repeats <= MOST_REPEATS):
+        raise InputError(f"n_repeats must be a whole number from 1 to {MOST_REPEATS}, and can't go with cv.")
+    folds, left_out = _folds(cohort, cv, adata.n_obs, seed, n_repeats)
     quick = method_named(recipe.method).quick
     calibrate = bool(covariates) or (groupby is None and (quick if calibration is None else calibration))
     recipe.set_params(calibrate=calibrate, sizes=SIZES if quick else (), shortcuts=shortcuts)
-    rivals, skipped = rivals_of(
-        recipe, cohort, None if baselines is None else as_list(baselines), gene_lists or {}, seed
+    rivals = rivals_of(
+        recipe, shared, None if baselines is None else as_list(baselines), gene_lists or {}, seed
     )
+    ours = Job(recipe.method, recipe, covariates, questions.horizons)
 
     with workers(n_jobs, client=client, checkpoint=checkpoint):
         if saved is not None:
-            finals: dict[str, Final] = {recipe.method: (saved.signature.model, saved.signature.calibration)}
+            final = Final.of(with_clinical(saved.signature, cohort, covariates, saved.out_of_fold))
         else:
             whole = recipe if groupby is None else recipe.for_fold("all")  # for the apparent AUC alone
-            finals = final_models({recipe.method: whole}, cohort)
+            final = final_models([ours._replace(recipe=whole)], cohort)[ours.name]
+        frozen: dict[str, np.ndarray] = {}
+        not_frozen: list[str] = []
+        if final.signature is not None:
+            pairs = zip(external.values(), others.values(), strict=True)
+            frozen, not_frozen = frozen_risks(final.signature, dict(zip(others, pairs, strict=True)))
         evidence = evaluate(
-            [Job(recipe.method, recipe, covariates), *(Job(*rival) for rival in rivals.items())],
-            finals | final_models(rivals, shared),
+            [ours, *rivals.jobs()],
+            {ours.name: final} | final_models(rivals.jobs(), shared),
             cohort,
             folds,
-            external=others,
+            Others(cohorts=others, frozen=frozen, shared=shared),
+            questions,
             left_out=left_out,
             n_random=n_random,
             n_permutations=n_permutations,
@@ -229,6 +281,7 @@ def validate(
         "merged_levels": merged_levels(cohort.obs, covariates),
         "external": list(others),
         "external_endpoints": [other.design.outcome_name for other in others.values()],
+        "not_frozen": not_frozen,
         "classes": getattr(cohort.outcome, "names", None),
         "signature_key": None if saved is None else key,
         "signature_digest": None if saved is None else saved.digest,
@@ -237,9 +290,10 @@ def validate(
     result = Validation(
         params=params,
         design=cohort.design,
-        fingerprint=Fingerprint.of(cohort, covariates),
+        fingerprint=Fingerprint.of(cohort, questions.columns),
         flow=stack(flows),
-        skipped=skipped,
+        skipped=rivals.skipped,
+        coverage=rivals.coverage,
         **evidence,
     )
     also = {}
@@ -291,13 +345,18 @@ def _is_of(saved: FittedSignature, recipe: Recipe, adata: AnnData, cohort: Cohor
     return True
 
 
-def _gene_lists(gene_lists: Mapping[str, Sequence[str]] | None) -> dict[str, pd.Index]:
-    return {f"The genes of {name}": pd.Index(as_list(genes)) for name, genes in (gene_lists or {}).items()}
+def _gene_lists(gene_lists: Mapping[str, GeneList] | None) -> dict[str, pd.Index]:
+    return {
+        f"The genes of {name}": listed.weights.index if isinstance(listed, Formula) else listed
+        for name, listed in lists_of("", [], gene_lists or {}).items()
+    }
 
 
-def _folds(cohort: Cohort, cv: GivenFolds | None, n_obs: int, seed: int) -> tuple[list[Fold], list[str]]:
+def _folds(
+    cohort: Cohort, cv: GivenFolds | None, n_obs: int, seed: int, n_repeats: int
+) -> tuple[list[Fold], list[str]]:
     """The folds and, where each is a whole cohort, their names."""
     if (cv is None and can_leave_out_cohorts(cohort)) or (isinstance(cv, str) and cv == "cohorts"):
         folds = cohort_folds(cohort)
         return folds, [str(cohort.obs[cohort.design.batch_key].iloc[fold.test[0]]) for fold in folds]
-    return (random_folds(cohort, seed) if cv is None else given_folds(cohort, cv, n_obs)), []
+    return (random_folds(cohort, seed, n_repeats) if cv is None else given_folds(cohort, cv, n_obs)), []

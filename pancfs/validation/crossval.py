@@ -9,20 +9,31 @@ import pandas as pd
 from pancfs._utils.errors import InputError
 from pancfs._utils.parallel import spread
 from pancfs.data.cohort import Cohort
-from pancfs.data.folds import Fold
+from pancfs.data.folds import FEW_REPEATS, Fold, first_repeats
+from pancfs.signature.clinical import ClinicalModel
+from pancfs.signature.formula import Formula
 from pancfs.signature.linear import RiskModel
 from pancfs.signature.recipe import Recipe, calibration
 from pancfs.validation.clinical import clinical_predictions
+from pancfs.validation.estimates import Estimate
 from pancfs.validation.measures import discrimination
-from pancfs.validation.predictions import NO_GENES, predictions
+from pancfs.validation.predictions import NO_GENES, predictions, risk_in
 
 
 class Job(NamedTuple):
-    """One recipe, by the name that its results go under."""
+    """One recipe, or one formula that is never refitted, by the name that its results go under.
+
+    Attributes
+    ----------
+    slow
+        Whether it runs only in the first ``FEW_REPEATS`` repeats.
+    """
 
     name: str
-    recipe: Recipe
+    recipe: Recipe | Formula
     covariates: Sequence[str] = ()
+    horizons: Sequence[str] = ()
+    slow: bool = False
 
 
 class CrossValidation(NamedTuple):
@@ -44,7 +55,8 @@ class CrossValidation(NamedTuple):
 
 
 def cross_validate(jobs: Sequence[Job], cohort: Cohort, folds: list[Fold]) -> CrossValidation:
-    results = spread(refit, cohort, [(job, fold) for job in jobs for fold in folds], "Validating")
+    tasks = [(job, fold) for job in jobs for fold in (first_repeats(folds) if job.slow else folds)]
+    results = spread(refit, cohort, tasks, "Validating")
     return CrossValidation(*(stack(parts) for parts in zip(*results, strict=True)))
 
 
@@ -53,33 +65,46 @@ def stack(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
 
 
 def refit(cohort: Cohort, task: tuple[Job, Fold]) -> CrossValidation:
-    (name, recipe, covariates), fold = task
+    """Chances of survival, clinical models and other sizes take more fits, so later repeats lack them."""
+    job, fold = task
     train, test = cohort[fold.train], cohort[fold.test]
+    if isinstance(job.recipe, Formula):
+        model = job.recipe.model(train.of_genes(job.recipe.weights.index))
+        return _tabled(job, fold, model, {job.name: predictions(test, model, risk_in(test, model))}, {})
+    lighter = {} if fold.repeat < FEW_REPEATS else {"calibrate": False, "sizes": ()}
     try:
-        fitted = recipe.for_fold("fold", fold.number).fit(train)
+        fitted = job.recipe.for_fold("fold", fold.number, **lighter).fit(train)
     except InputError as error:
-        raise InputError(f"{name}, on the training patients of fold {fold.number + 1}: {error}") from error
-
-    def predict(model: RiskModel) -> pd.DataFrame:
-        return predictions(test, model, test.of_genes(model.genes))
+        raise InputError(
+            f"{job.name}, on the training patients of fold {fold.number + 1}: {error}"
+        ) from error
 
     model = fitted.model_
-    tables = {
-        name: predictions(test, model, test.of_genes(model.genes), getattr(fitted, "calibration_", None))
-    }
-    if recipe.calibrate:  # the same survival curve for everyone, which a Brier score has to beat
+    own = fitted.calibration_ if fitted.calibrate else None
+    tables = {job.name: predictions(test, model, risk_in(test, model), own, job.horizons)}
+    if fitted.calibrate:  # the same survival curve for everyone, which a Brier score has to beat
         nothing = RiskModel(model.genes[:0], *np.empty((3, 0)))
         flat = calibration(np.zeros(len(train)), train.survival)
-        tables[NO_GENES] = predictions(test, nothing, test.of_genes(nothing.genes), flat)
-    if covariates:
-        gene_scores = (fitted.out_of_fold_, tables[name]["score"].to_numpy())
-        tables |= clinical_predictions(train, test, covariates, gene_scores)
+        tables[NO_GENES] = predictions(test, nothing, np.zeros(len(test)), flat, job.horizons)
+    if fitted.calibrate and job.covariates:
+        clinical = ClinicalModel.fit(train.obs, job.covariates, fitted.out_of_fold_, train.survival)
+        tables |= clinical_predictions(clinical, test, tables[job.name]["score"].to_numpy(), job.horizons)
+    sized = {
+        size: discrimination(predictions(test, other, risk_in(test, other)))
+        for size, other in fitted.path_.items()
+    }
+    return _tabled(job, fold, model, tables, sized)
+
+
+def _tabled(
+    job: Job, fold: Fold, model: RiskModel, tables: dict[str, pd.DataFrame], sized: dict[int, Estimate]
+) -> CrossValidation:
     weights = model.coefficients if model.coefficients.ndim == 1 else np.abs(model.coefficients).max(axis=1)
-    sizes = [(size, *discrimination(predict(sized))[:2]) for size, sized in fitted.path_.items()]
+    sizes = [(size, estimate.value, estimate.se) for size, estimate in sized.items()]
     return CrossValidation(
         stack(
             [table.assign(method=key, repeat=fold.repeat, fold=fold.number) for key, table in tables.items()]
         ),
-        pd.DataFrame({"method": name, "fold": fold.number, "gene": model.genes, "coefficient": weights}),
-        pd.DataFrame(sizes, columns=["n_genes", "estimate", "se"]).assign(method=name, fold=fold.number),
+        pd.DataFrame({"method": job.name, "fold": fold.number, "gene": model.genes, "coefficient": weights}),
+        pd.DataFrame(sizes, columns=["n_genes", "estimate", "se"]).assign(method=job.name, fold=fold.number),
     )

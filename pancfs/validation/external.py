@@ -19,9 +19,7 @@ from pancfs.data.normalization import dense
 from pancfs.data.scaling import FEWEST_TO_RESCALE
 from pancfs.data.tissue import are_tumours
 from pancfs.omics.gene_matching import find_genes, respelled
-from pancfs.signature.linear import Calibration, RiskModel
-from pancfs.signature.new_data import gene_columns, rescale
-from pancfs.validation.predictions import APPARENT, HELD_OUT, POOLED, predictions
+from pancfs.validation.predictions import APPARENT, HELD_OUT, POOLED
 from pancfs.validation.shared import shared_patients
 
 Assay: TypeAlias = AnnData | Iterable[str]
@@ -95,8 +93,3 @@ def refuse_shared_patients(cohorts: Mapping[str, Cohort]) -> None:
                 f"{len(shared)} patients of {second} are also in {first} ({some(shared)}), so the two are "
                 "not independent. Remove them from one."
             )
-
-
-def external_predictions(cohort: Cohort, model: RiskModel, calibration: Calibration | None) -> pd.DataFrame:
-    values = gene_columns(cohort.values, cohort.genes, cohort.obs.index, model.genes)
-    return predictions(cohort, model, rescale(values, values, model), calibration)

@@ -11,7 +11,8 @@ from pancfs.survival import horizon
 from pancfs.survival.concordance import harrell_c, uno_c
 from pancfs.survival.cox import fit_cox
 from pancfs.validation.estimates import Estimate
-from pancfs.validation.predictions import HORIZONS, outcome_of
+from pancfs.validation.horizons import horizon_days
+from pancfs.validation.predictions import outcome_of
 
 #: Uno's C counts events up to this quantile of follow-up. Later ones would get huge weights.
 UNO_QUANTILE = 0.9
@@ -37,12 +38,12 @@ def weighted_concordance(rows: pd.DataFrame, context: Context) -> Estimate:
 
 
 def auc_at_horizon(rows: pd.DataFrame, context: Context) -> Estimate:
-    return _at_horizon(horizon.time_auc, rows["score"], outcome_of(rows), HORIZONS[context.horizon])
+    return _at_horizon(horizon.time_auc, rows["score"], outcome_of(rows), horizon_days(context.horizon))
 
 
 def brier_score(rows: pd.DataFrame, context: Context) -> Estimate:
     chances = rows[f"risk_{context.horizon}"]
-    return _at_horizon(horizon.brier, chances, outcome_of(rows), HORIZONS[context.horizon])
+    return _at_horizon(horizon.brier, chances, outcome_of(rows), horizon_days(context.horizon))
 
 
 def group_log_ratio(rows: pd.DataFrame, _: Context) -> Estimate:

@@ -1,7 +1,7 @@
 """The metrics. Each is one record here, from which the tables, the plots and the report take it."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -10,8 +10,8 @@ import pandas as pd
 
 from pancfs.validation import measures
 from pancfs.validation.estimates import Estimate
+from pancfs.validation.horizons import horizon_label
 from pancfs.validation.measures import Context
-from pancfs.validation.predictions import HORIZONS, horizon_label
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,12 +67,12 @@ def register(metric: Metric) -> None:
     METRICS[metric.name] = metric
 
 
-def metrics_for(rows: pd.DataFrame) -> Iterator[tuple[str, Metric, Context]]:
-    """Each metric that applies to these predictions, by its name in the table."""
+def metrics_for(rows: pd.DataFrame, horizons: Sequence[str]) -> Iterator[tuple[str, Metric, Context]]:
+    """Each metric that applies to any of these predictions, by its name in the table, with those ones."""
     for metric in METRICS.values():
-        if metric.needs in rows and rows[metric.needs].notna().all():
-            for horizon in HORIZONS if "{horizon}" in metric.name else [""]:
-                yield metric.name.format(horizon=horizon), metric, Context(rows, horizon)
+        if metric.needs in rows and len(known := rows[rows[metric.needs].notna()]):
+            for horizon in horizons if "{horizon}" in metric.name else [""]:
+                yield metric.name.format(horizon=horizon), metric, Context(known, horizon)
 
 
 def metric_named(name: str) -> Metric | None:

@@ -1,8 +1,11 @@
 """What chance gives: random genes, and the whole recipe on shuffled outcomes."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import TypedDict
 
 import numpy as np
+import pandas as pd
 from sklearn.base import clone
 
 from pancfs._utils.parallel import spread
@@ -10,12 +13,27 @@ from pancfs._utils.seeds import derive_seed
 from pancfs.data.cohort import Cohort
 from pancfs.data.filtering import usable_genes
 from pancfs.data.folds import Fold
+from pancfs.data.genes import match_genes
 from pancfs.data.outcomes import Survival
+from pancfs.data.scaling import observed_moments
+from pancfs.signature.formula import Formula
 from pancfs.signature.recipe import Recipe
 from pancfs.survival.concordance import harrell_c
 from pancfs.survival.cox import ridge_cox
 from pancfs.validation.crossval import Job, refit
 from pancfs.validation.measures import discrimination
+
+
+class Null(TypedDict):
+    """An estimate, and what chance gives."""
+
+    observed: float
+    draws: np.ndarray
+    pvalue: float
+
+
+def null_of(observed: float, draws: np.ndarray) -> Null:
+    return {"observed": observed, "draws": draws, "pvalue": p_value(observed, draws)}
 
 
 def p_value(observed: float, null: np.ndarray) -> float:
@@ -33,12 +51,53 @@ def shuffled_rows(cohort: Cohort, seed: int) -> np.ndarray:
     return rows
 
 
-def random_signatures(cohort: Cohort, folds: list[Fold], *, size: int, count: int, seed: int) -> np.ndarray:
+def _random_sets(cohort: Cohort, size: int, count: int) -> list[pd.Index]:
+    """The same sets whatever a study's seed, so that no verdict turns on it."""
+    genes, random = (
+        cohort.genes[usable_genes(cohort)[0]],
+        np.random.default_rng(derive_seed(0, "random genes")),
+    )
+    return [genes[random.choice(len(genes), min(size, len(genes)), replace=False)] for _ in range(count)]
+
+
+def _filled(cohort: Cohort, genes: pd.Index) -> np.ndarray:
+    values = cohort.of_genes(genes)
+    return np.where(np.isnan(values), observed_moments(values)[0], values)
+
+
+def random_signatures(cohort: Cohort, folds: list[Fold], *, size: int, count: int) -> np.ndarray:
     """The held-out C of ``count`` random sets of usable genes, each refitted by ridge Cox in every fold."""
-    x, outcome = usable_genes(cohort)[1], cohort.survival
-    random = np.random.default_rng(derive_seed(seed, "random genes"))
-    sets = [x[:, random.choice(x.shape[1], min(size, x.shape[1]), replace=False)] for _ in range(count)]
-    return np.array(spread(_refit_genes, (outcome, folds), sets, "Trying random genes"))
+    sets = [_filled(cohort, genes) for genes in _random_sets(cohort, size, count)]
+    return np.array(spread(_refit_genes, (cohort.survival, folds), sets, "Trying random genes"))
+
+
+def random_signatures_in(
+    others: Mapping[str, Cohort], training: Cohort, *, size: int, count: int
+) -> dict[str, np.ndarray]:
+    """The C in each other cohort of random sets fitted on ``training``, whose genes they all have."""
+    draws: dict[str, list[float]] = {name: [] for name in others}
+    columns = {
+        name: pd.Series(match_genes(training.genes, other.genes), training.genes)
+        for name, other in others.items()
+    }
+    for genes in _random_sets(training, size, count) if others else ():
+        x = _filled(training, genes)
+        weights = ridge_cox(x, training.survival) * x.std(axis=0)
+        for name, other in others.items():
+            draws[name].append(_concordance(other, other.genes[columns[name][genes]], weights))
+    return {name: np.array(values) for name, values in draws.items()}
+
+
+def random_formulas(cohort: Cohort, weights: np.ndarray, count: int) -> np.ndarray:
+    """The C of random genes under a formula's ``weights`` per SD, for want of training patients."""
+    sets = _random_sets(cohort, len(weights), count)
+    return np.array([_concordance(cohort, genes, weights[: len(genes)]) for genes in sets])
+
+
+def _concordance(cohort: Cohort, genes: pd.Index, weights: np.ndarray) -> float:
+    values = cohort.of_genes(genes)
+    risk = Formula(pd.Series(weights, genes), standardized=True).model(values).risk(values)
+    return harrell_c(risk, cohort.survival).value
 
 
 def _refit_genes(shared: tuple[Survival, list[Fold]], x: np.ndarray) -> float:

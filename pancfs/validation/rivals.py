@@ -1,64 +1,129 @@
-"""The recipes that a signature is compared with."""
+"""The recipes and formulas that a signature is compared with."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TypeAlias
 
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 from sklearn.base import clone
 
 from pancfs import r
 from pancfs._utils.errors import InputError, some
 from pancfs._utils.progress import log
 from pancfs.data.cohort import Cohort
-from pancfs.data.gene_ids import differing_kinds
-from pancfs.data.genes import match_genes
-from pancfs.omics.gene_matching import spelled_as
+from pancfs.data.covariates import as_list
+from pancfs.data.names import as_names
 from pancfs.selectors.gene_list import PUBLISHED
+from pancfs.signature.formula import Formula, Weights
 from pancfs.signature.methods import DEFAULT_BASELINE, method_named
+from pancfs.signature.model import Signature
+from pancfs.signature.published import PROGRAMS
 from pancfs.signature.recipe import Recipe
-from pancfs.validation.predictions import CLINICAL, COMBINED, NO_GENES, NO_PRIOR
+from pancfs.validation.coverage import Coverage, measured_genes, measured_part, shortfall
+from pancfs.validation.crossval import Job
+from pancfs.validation.predictions import CLINICAL, COMBINED, FROZEN, NO_GENES, NO_PRIOR
+
+#: Genes to refit, or weights by gene that are never refitted.
+GeneList: TypeAlias = Sequence[str] | Weights | Signature
+#: The published lists and formulas that ``baselines`` may name.
+BUILT_IN = (*PUBLISHED, *PROGRAMS)
+
+
+@dataclass
+class Rivals:
+    """The comparators that can run, the reason for each that can't, and how much of each list is measured."""
+
+    recipes: dict[str, Recipe | Formula] = field(default_factory=dict)
+    reasons: dict[str, str] = field(default_factory=dict)
+    coverages: dict[str, Coverage] = field(default_factory=dict)
+
+    def add_list(self, name: str, listed: pd.Index | Formula, cohort: Cohort, seed: int) -> None:
+        recipe: Recipe | Formula
+        if isinstance(listed, Formula):
+            genes, (recipe, coverage) = listed.weights.index, measured_part(listed, cohort)
+        else:
+            genes, found = listed, measured_genes(listed, cohort)
+            recipe = Recipe("gene_list", seed=seed, settings={"genes": list(found)}, calibrate=False)
+            coverage = Coverage(len(found), len(listed))
+        self.coverages[name] = coverage
+        if coverage.enough:
+            self.recipes[name] = recipe
+        else:
+            self.skip(name, shortfall(coverage, genes, cohort))
+
+    def skip(self, name: str, reason: str) -> None:
+        log.info("Not compared with %s: %s.", name, reason)
+        self.reasons[name] = reason
+
+    def jobs(self) -> list[Job]:
+        return [
+            Job(name, recipe, slow=isinstance(recipe, Recipe) and not method_named(recipe.method).fast)
+            for name, recipe in self.recipes.items()
+        ]
+
+    @property
+    def skipped(self) -> pd.DataFrame:
+        return pd.DataFrame(list(self.reasons.items()), columns=["method", "reason"])
+
+    @property
+    def coverage(self) -> pd.DataFrame:
+        rows = [(name, *coverage) for name, coverage in self.coverages.items()]
+        return pd.DataFrame(rows, columns=["method", *Coverage._fields]).astype(
+            dict.fromkeys(Coverage._fields, int)
+        )
+
+
+def lists_of(
+    method: str, baselines: Sequence[str], gene_lists: Mapping[str, GeneList]
+) -> dict[str, pd.Index | Formula]:
+    """The built-in and the given lists: each as its genes or, if it has weights, as a formula."""
+    if taken := gene_lists.keys() & {method, *baselines, NO_GENES, NO_PRIOR, CLINICAL, COMBINED, FROZEN}:
+        raise InputError(f"A gene list can't be named {some(taken)}: a model has that name.")
+    lists: dict[str, pd.Index | Formula] = {}
+    for name in (name for name in baselines if name in BUILT_IN and name != method):
+        lists[name] = Formula.of(name) if name in PROGRAMS else pd.Index(PUBLISHED[name])
+    for name, listed in gene_lists.items():
+        if isinstance(listed, Signature):
+            lists[str(name)] = listed.given or Formula(listed.coefficients * listed.model.sd, True)
+        elif isinstance(listed, Mapping) or (isinstance(listed, pd.Series) and is_numeric_dtype(listed)):
+            lists[str(name)] = Formula.of(listed)
+        else:
+            lists[str(name)] = as_names(pd.Index(as_list(listed)))
+    return lists
+
+
+def refuse_fitted_on(cohort: Cohort, signatures: Mapping[str, object]) -> None:
+    for name, signature in signatures.items():
+        if isinstance(signature, Signature) and signature.was_fitted_on(cohort.survival):
+            raise InputError(
+                f"{name} was fitted on these same patients, so testing it on them would flatter it. Use "
+                "another cohort, or pf.tl.validate (pancfs run), which refits it without the tested patients."
+            )
 
 
 def rivals_of(
     recipe: Recipe,
     cohort: Cohort,
     baselines: Sequence[str] | None,
-    gene_lists: Mapping[str, Sequence[str]],
+    gene_lists: Mapping[str, GeneList],
     seed: int,
-) -> tuple[dict[str, Recipe], pd.DataFrame]:
-    """The rivals that can run, and the reason for each that can't."""
-    skipped = {}
+) -> Rivals:
+    rivals = Rivals()
     if baselines is None:
         baselines = [DEFAULT_BASELINE]
         if not r.has(*(packages := method_named(DEFAULT_BASELINE).selector_class.r_packages)):
             baselines = []
-            skipped[DEFAULT_BASELINE] = (
-                f"it needs R with {some(packages)} (pancfs doctor says how to install them)"
+            reason = f"it needs R with {some(packages)} (pancfs doctor says how to install them)"
+            rivals.skip(DEFAULT_BASELINE, reason)
+    for name in baselines:
+        if name not in (recipe.method, *BUILT_IN):
+            rivals.recipes[name] = rival = Recipe(
+                name, seed=seed, adjust_for=recipe.adjust_for, calibrate=False
             )
-    names = [name for name in baselines if name != recipe.method]
-    rivals = {
-        name: Recipe(name, seed=seed, adjust_for=recipe.adjust_for, calibrate=False)
-        for name in names
-        if name not in PUBLISHED
-    }
+            rival.selector()  # fails now, rather than after the long work
     if recipe.prior is not None:
-        rivals[NO_PRIOR] = clone(recipe).set_params(prior=None, calibrate=False, sizes=())
-    if taken := gene_lists.keys() & {recipe.method, *names, NO_GENES, NO_PRIOR, CLINICAL, COMBINED}:
-        raise InputError(f"A gene list can't be named {some(taken)}: a model has that name.")
-    published = {name: PUBLISHED[name] for name in names if name in PUBLISHED}
-    for name, listed in {**published, **gene_lists}.items():
-        genes = pd.Index([listed] if isinstance(listed, str) else list(listed)).unique()
-        genes = spelled_as(genes, cohort.var)
-        absent = match_genes(genes, cohort.genes) < 0
-        if absent.all():
-            skipped[name] = f"none of its {len(genes)} genes is among those analysed"
-            if kinds := differing_kinds(genes, cohort.genes):
-                skipped[name] += f".{kinds.removesuffix('.')}"
-            continue
-        if absent.any():
-            log.info("%s is refitted without %s, which the data lack.", name, some(genes[absent]))
-        rivals[str(name)] = Recipe("gene_list", seed=seed, settings={"genes": list(genes)}, calibrate=False)
-    for name, reason in skipped.items():
-        log.info("Not compared with %s: %s.", name, reason)
-    for rival in rivals.values():
-        rival.selector()  # fails now, rather than after the long work
-    return rivals, pd.DataFrame(list(skipped.items()), columns=["method", "reason"])
+        rivals.recipes[NO_PRIOR] = clone(recipe).set_params(prior=None, calibrate=False, sizes=())
+    for name, listed in lists_of(recipe.method, baselines, gene_lists).items():
+        rivals.add_list(name, listed, cohort, seed)
+    return rivals

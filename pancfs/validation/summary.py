@@ -30,15 +30,23 @@ class Summary:
     its own estimates, and "held-out" is their random-effects mean.
     """
 
-    def __init__(self, scores: pd.DataFrame, folds: list[Fold], left_out: Sequence[str], seed: int) -> None:
+    def __init__(
+        self,
+        scores: pd.DataFrame,
+        horizons: Sequence[str],
+        seed: int,
+        folds: Sequence[Fold] = (),
+        left_out: Sequence[str] = (),
+    ) -> None:
         self.methods = {str(method): rows for method, rows in scores.groupby("method", sort=False)}
-        self.folds, self.left_out, self.seed = folds, left_out, seed
+        self.horizons, self.seed, self.folds, self.left_out = horizons, seed, folds, left_out
+        self.n_external = len(set(scores["cohort"]) - {HELD_OUT, APPARENT})
 
     def estimates(self) -> pd.DataFrame:
         """The columns ``method``, ``cohort``, ``metric``, ``estimate``, ``low``, ``high`` and ``note``."""
         rows = []
         for method, scores in self.methods.items():
-            for cohort, estimates in self._by_cohort([scores], self._across_folds, in_one_cohort).items():
+            for cohort, estimates in self._by_cohort([scores], self._across_folds, self._in_one).items():
                 for name, estimate in estimates.items():
                     metric = metric_named(name)
                     assert metric is not None
@@ -50,6 +58,8 @@ class Summary:
         """The paired difference in C (or AUC) between each ``method`` and its ``rival``."""
         rows = []
         for method, rival in pairs:
+            if not {method, rival} <= self.methods.keys():
+                continue
             ours, theirs = self.methods[method], self.methods[rival]
             shared = set(ours["cohort"]) & set(theirs["cohort"]) - {APPARENT}
             tables = [table[table["cohort"].isin(shared)] for table in (ours, theirs)]
@@ -66,27 +76,39 @@ class Summary:
             if self.left_out:
                 estimate = over_left_out_cohorts(list(map(Estimate, part["estimate"], part["se"])))
             else:
-                estimate = over_folds(part["estimate"], self.folds)
+                estimate = over_folds(part["estimate"], self._folds_of(part))
             rows.append((size, *estimate.interval().clip(0, 1)))
         return pd.DataFrame(np.reshape(rows, (-1, 4)), columns=["n_genes", *_INTERVAL]).astype(
             {"n_genes": int}
         )
 
+    def _folds_of(self, rows: pd.DataFrame) -> list[Fold]:
+        return [self.folds[number] for number in rows["fold"].unique()]
+
+    def _in_one(self, rows: pd.DataFrame) -> Estimates:
+        """Every metric for the predictions of one model on one set of patients."""
+        found = metrics_for(rows, self.horizons)
+        return {name: metric.measure(context.everyone, context) for name, metric, context in found}
+
     def _across_folds(self, rows: pd.DataFrame) -> Estimates:
-        folds, repeats = ([part for _, part in rows.groupby(name)] for name in ("fold", "repeat"))
         estimates = {}
-        for name, metric, context in metrics_for(rows):
+        for name, metric, context in metrics_for(rows, self.horizons):
+            folds = self._folds_of(context.everyone)
+            parts = context.everyone.groupby("fold" if metric.by_fold else "repeat")
+            each = [metric.measure(part, context) for _, part in parts]
             if metric.by_fold:
-                estimate = over_folds((metric.measure(part, context).value for part in folds), self.folds)
+                estimate = over_folds((part.value for part in each), folds)
             else:
-                estimate = over_repeats([metric.measure(part, context) for part in repeats], self.folds)
+                estimate = over_repeats(each, folds)
             estimates[name] = metric.settle(estimate, rows) if metric.settle else estimate
         return estimates
 
     def _paired_folds(self, ours: pd.DataFrame, theirs: pd.DataFrame) -> Estimates:
-        pairs = zip(ours.groupby("fold"), theirs.groupby("fold"), strict=True)
-        gaps = (discrimination(a).value - discrimination(b).value for (_, a), (_, b) in pairs)
-        return {"": over_folds(gaps, self.folds)}
+        a, b = (
+            pd.Series({fold: discrimination(rows).value for fold, rows in table.groupby("fold")})
+            for table in (ours[ours["fold"].isin(theirs["fold"])], theirs[theirs["fold"].isin(ours["fold"])])
+        )
+        return {"": over_folds(a - b, [self.folds[number] for number in a.index])}
 
     def _paired_patients(self, ours: pd.DataFrame, theirs: pd.DataFrame) -> Estimates:
         """The difference in C between two frozen models on the same patients, with a bootstrap's error."""
@@ -109,24 +131,20 @@ class Summary:
             return [table[table[column] == value] for table in among]
 
         held = where("cohort", HELD_OUT, tables)
-        if self.left_out:
+        found = {}
+        if self.left_out and len(held[0]):
             each = {name: in_one(*where("fold", number, held)) for number, name in enumerate(self.left_out)}
             found = {HELD_OUT: _pool(list(each.values()), over_left_out_cohorts), **each}
-        else:
+        elif len(held[0]):
             found = {HELD_OUT: across_folds(*held)}
         names = [name for name in tables[0]["cohort"].unique() if name != HELD_OUT]
         external = {name: in_one(*where("cohort", name, tables)) for name in names if name != APPARENT}
         found |= external
-        if len(external) > 1:
+        if len(external) == self.n_external > 1:
             found[POOLED] = _pool(list(external.values()), over_cohorts)
         if APPARENT in names:
             found[APPARENT] = in_one(*where("cohort", APPARENT, tables))
         return found
-
-
-def in_one_cohort(rows: pd.DataFrame) -> Estimates:
-    """Every metric for the predictions of one model on one set of patients."""
-    return {name: metric.measure(rows, context) for name, metric, context in metrics_for(rows)}
 
 
 def _pool(cohorts: list[Estimates], mean: Callable[[list[Estimate]], Estimate]) -> Estimates:
