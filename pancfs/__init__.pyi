@@ -14,6 +14,7 @@ from .data.outcomes import Survival as Survival
 from .io import read as read
 from .nn.layers import FeatureSelection as FeatureSelection
 from .reporting import report as report
+from .reporting.calculator import calculator as calculator
 from .signature.model import Signature as Signature
 from .signature.recipe import Recipe as Recipe
 from .study.checking import check as check

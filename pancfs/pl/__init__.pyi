@@ -8,6 +8,7 @@ from ._genes import signature as signature
 from ._kaplan_meier import kaplan_meier as kaplan_meier
 from ._kaplan_meier import km_genes as km_genes
 from ._km_scan import km_scan as km_scan
+from ._nomogram import nomogram as nomogram
 from ._omics import enrich as enrich
 from ._omics import overlap as overlap
 from ._omics import volcano as volcano
