@@ -87,10 +87,12 @@ def nomogram(
 
 def _number_ruler(name: str, mean: float, sd: float, weight: float, lowest: float = -np.inf) -> Ruler:
     """Round values, each at its part of the risk. ``weight`` is per unit, and the mean's part is 0."""
-    values = MaxNLocator(8, steps=[1, 2, 5, 10]).tick_values(
-        max(mean - REACH * sd, lowest), mean + REACH * sd
-    )
+    values = _round_values(8, max(mean - REACH * sd, lowest), mean + REACH * sd)
     return Ruler(name, _printed(values), weight * (values - mean), colour=LOW)
+
+
+def _round_values(most_steps: int, low: float, high: float) -> np.ndarray:
+    return np.asarray(MaxNLocator(most_steps, steps=[1, 2, 5, 10]).tick_values(low, high))
 
 
 def _printed(values: np.ndarray) -> list[str]:
@@ -130,8 +132,10 @@ def _on_page(predictors: list[Ruler], cox: CoxModel, years: Sequence[float]) -> 
     point = max(spans) / 100
     average = -sum(ruler.places.min() for ruler in predictors) / point
     deviation = cox.model.spread / point
-    totals = MaxNLocator(10, steps=[1, 2, 5, 10]).tick_values(
-        max(0, average - TOTAL_REACH * deviation), min(sum(spans) / point, average + TOTAL_REACH * deviation)
+    totals = _round_values(
+        10,
+        max(0, average - TOTAL_REACH * deviation),
+        min(sum(spans) / point, average + TOTAL_REACH * deviation),
     )
 
     horizons = []
