@@ -1,9 +1,9 @@
 """The text of options as values: lists, assignments and pairs of files."""
 
-from pathlib import Path
 import re
 from collections.abc import Iterator
 from itertools import takewhile
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pancfs._utils.errors import InputError

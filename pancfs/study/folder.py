@@ -16,6 +16,8 @@ from anndata.io import write_elem
 import pancfs
 from pancfs._utils.errors import InputError, PancfsError, some
 from pancfs._utils.files import PathLike, to_tsv
+from pancfs.reporting.calculator import calculator, why_no_calculator
+from pancfs.results.validation import Validation
 from pancfs.study.manifest import MANIFEST, files_in, own_files, write_manifest
 
 #: The stored results that are also written as tables, under their keys.
@@ -53,8 +55,12 @@ def write_folder(
         for name, table in {**stored, **tables}.items():
             text = to_tsv(table, index=not isinstance(table.index, pd.RangeIndex))
             (draft / f"{name}.tsv").write_text(text, encoding="utf-8")
+        signature = Validation.load(adata, "validation").evaluated if "validation" in adata.uns else None
         if "signature" in adata.uns:
-            pancfs.get.signature(adata).save(draft / "signature.json")
+            signature = pancfs.get.signature(adata)
+            signature.save(draft / "signature.json")
+        if signature is not None and why_no_calculator(signature) is None:
+            calculator(signature, draft / "calculator.html")
         (draft / "results.h5ad").write_bytes(_h5ad(adata))
         pancfs.report(adata, draft / "report.html", external=external)
         write_manifest(draft)

@@ -14,7 +14,7 @@ from pancfs.survival.cox import fit_cox
 from pancfs.validation.estimates import Estimate, overlap_factor
 
 #: A Cox model is not fitted on fewer events.
-FEWEST_EVENTS = 5
+_FEWEST_EVENTS = 5
 
 
 class Terms(NamedTuple):
@@ -73,7 +73,7 @@ class Tested:
         fits, count = [], by.shape[1]
         for complete, x in self.designs(by, others):
             outcome = self.cohort.survival[complete]
-            if outcome.event.sum() < max(FEWEST_EVENTS, 2 * x.shape[1]):
+            if outcome.event.sum() < max(_FEWEST_EVENTS, 2 * x.shape[1]):
                 return None
             fits.append(fit_cox(x, outcome))
         coef, cov = np.mean([fit.coef for fit in fits], axis=0), np.mean([fit.cov for fit in fits], axis=0)
