@@ -43,8 +43,9 @@ def adapt():
         first, second = map(load, task.split(">"))
         if second.n_obs < REFERENCE_TUMOURS + 20:
             continue
-        signature = fit(first, measurable_in=[second])
-        values = second.to_df().sample(frac=1, random_state=0)
+        shared = first.var_names.intersection(second.var_names[second.X.std(axis=0) > 0])
+        signature = fit(first[:, shared].copy())
+        values = second[:, shared].to_df().sample(frac=1, random_state=0)
         expected = is_high(signature, values, rescale="cohort", units="log")[REFERENCE_TUMOURS:]
         local = signature.adapt(values[:REFERENCE_TUMOURS], units="log")
         found = one_at_a_time(local, values[REFERENCE_TUMOURS:])
@@ -84,11 +85,13 @@ def scales():
         held_out, training = np.split(order, [adata.n_obs // 3])
         signature, values = fit(adata[training].copy()), adata[held_out].to_df()
         truth = signature.model.risk(values[signature.genes].to_numpy()) > signature.cutoff
-        for case, data in wrong_scales(values, signature).items():
+        centred = np.abs(values.mean()).median() < 1  # z-scores have no linear scale to get wrong
+        for case, data in ({"right scale": values} if centred else wrong_scales(values, signature)).items():
+            units = "counts" if case == "panel, counts" else "log"
             alone = data if case == "right scale" else data[:PATIENTS_ALONE]
             for way, found in (
-                ("one patient", one_at_a_time(signature, alone)),
-                ("cohort", is_high(signature, data)),
+                ("one patient", one_at_a_time(signature, alone, units=units)),
+                ("cohort", is_high(signature, data, units=units)),
             ):
                 moved = found == ~truth[: len(found)]
                 rows.append((case, way, name, len(found), np.isnan(found).sum(), moved.sum(), moved.mean()))

@@ -19,7 +19,7 @@ CT_ADVICE = (
 
 def look_like_ct(values: np.ndarray) -> bool:
     """Whether the values lie where qPCR cycles do: too high for logs, and too close together for the rest."""
-    if not 8 < np.nanmin(values) <= np.nanmax(values) <= 50:
+    if not 8 < np.fmin.reduce(values, axis=None) <= np.fmax.reduce(values, axis=None) <= 50:
         return False
     return bool(np.nanmedian(values) > 18)
 

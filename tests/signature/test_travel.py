@@ -53,7 +53,9 @@ def test_a_cohort_shifted_along_the_risk_is_refused_unless_the_assay_is_vouched_
     logs[signature.genes] += weights * signature.model.spread / (weights @ weights)
     with pytest.raises(pf.InputError, match="other group"):
         signature.predict(logs)
-    np.testing.assert_allclose(signature.predict(logs, rescale="none"), before + signature.model.spread, atol=1e-4)
+    np.testing.assert_allclose(
+        signature.predict(logs, rescale="none"), before + signature.model.spread, atol=1e-4
+    )
 
 
 def test_simulated_cohorts_of_the_same_disease_are_scored(signature):
@@ -66,7 +68,9 @@ def test_the_genes_alone_need_their_units_and_possible_values(signature, logs):
     patient = logs.iloc[0][signature.genes]
     with pytest.raises(pf.InputError, match="units="):
         signature.predict(patient)
-    assert signature.predict(patient, units="log").item() == pytest.approx(patient @ signature.coefficients, abs=1e-4)
+    assert signature.predict(patient, units="log").item() == pytest.approx(
+        patient @ signature.coefficients, abs=1e-4
+    )
     patient.iloc[0] += 60
     with pytest.raises(pf.InputError, match="typing"):
         signature.predict(patient, units="log")
@@ -180,14 +184,18 @@ def test_the_shell_adapts_and_scores_with_the_clinical_model(small, other, logs,
     cycles = 33 - panel(logs, signature.genes)
     cycles.T.to_csv(tmp_path / "all.csv")
     cycles[:1].T.to_csv(tmp_path / "one.csv")
-    other.obs[["age"]].assign(os_days=-5, os_event="?").to_csv(tmp_path / "clinical.csv", index_label="sample")
+    other.obs[["age"]].assign(os_days=-5, os_event="?").to_csv(
+        tmp_path / "clinical.csv", index_label="sample"
+    )
     options = ("--units", "ct", "--reference-genes", "ACTB,TBP")
     run("adapt", tmp_path / "rna.json", tmp_path / "all.csv", "-o", tmp_path / "qpcr.json", *options)
     options = ("--clinical", tmp_path / "clinical.csv", "-o", tmp_path / "scores.tsv")
     run("score", tmp_path / "qpcr.json", tmp_path / "one.csv", *options)
     found = pd.read_csv(tmp_path / "scores.tsv", sep="\t").iloc[0]
     expected = signature.score(other, rescale="cohort").iloc[0]
-    typed = pf.Signature.load(tmp_path / "qpcr.json").score({**cycles.iloc[0], "age": other.obs["age"].iloc[0]})
+    typed = pf.Signature.load(tmp_path / "qpcr.json").score(
+        {**cycles.iloc[0], "age": other.obs["age"].iloc[0]}
+    )
     for column in ("risk", "combined_risk", "combined_survival_1y"):
         assert found[column] == pytest.approx(expected[column], abs=1e-3)
         assert typed[column].item() == pytest.approx(expected[column], abs=1e-3)
@@ -208,7 +216,9 @@ def test_an_impossible_file_is_refused(signature, part, name, value):
 def test_reference_genes_are_steady_high_and_unrelated_to_survival(other, logs):
     noise = np.random.default_rng(0).normal(0, 0.01, (len(logs), 1))
     noise = np.where(other.obs[["event"]], 0, noise - noise[other.obs["event"] == 0].mean())
-    logs = logs.assign(STEADY=15 + noise[:, 0], FAINT=1 + noise[:, 0], RELATED=15 + 0.001 * other.obs["event"])
+    logs = logs.assign(
+        STEADY=15 + noise[:, 0], FAINT=1 + noise[:, 0], RELATED=15 + 0.001 * other.obs["event"]
+    )
     adata = pf.read(logs.T, other.obs[["time", "event"]], time_unit="days")
     pf.tl.reference_genes(adata)
     table = pf.get.reference_genes(adata)
