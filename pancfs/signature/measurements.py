@@ -89,7 +89,10 @@ def log2_values(
     """``log_values``, but not of Ct values, nor of a panel that would be divided by its own total."""
     raw = finite(adata, layer)
     if raw.size and look_like_ct(raw) and not Record.of(adata).stated_units:
-        raise InputError(f"The values look like Ct values, which fall as expression rises. {CT_ADVICE}.")
+        raise InputError(
+            f"The values look like Ct values, which fall as expression rises. {CT_ADVICE}, and adapt the "
+            "signature or rescale the cohort."
+        )
     values, found = log_values(adata, layer)
     if adata.n_vars >= SMALLEST_LIBRARY or reference_genes_of(adata):
         return values, found

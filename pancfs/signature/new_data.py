@@ -114,7 +114,8 @@ def refuse_backwards(adata: AnnData, values: np.ndarray, levels: pd.DataFrame) -
         raise InputError(
             "The values seem to fall as expression rises, which would reverse every risk. For Ct values, say "
             'units="ct" and name the reference_genes (--units ct --reference-genes ACTB,TBP). For delta Ct, '
-            "change the sign. If higher values do mean more expression, subtract each gene's mean first."
+            "change the sign. If higher values do mean more expression, subtract each gene's mean, then "
+            "adapt or rescale."
         )
 
 

@@ -129,7 +129,7 @@ def test_wells_are_averaged_and_undetermined_ones_follow_the_rule(tmp_path):
     for name in ("long.csv", "wide.csv"):
         found = pf.read(tmp_path / name, units="ct", reference_genes=["ACTB"]).to_df()
         assert found.to_dict() == {"MET": {"s1": -5.5, "s2": -21.5}, "AREG": {"s1": -15, "s2": -11.5}}
-        with pytest.raises(pf.InputError, match="not detected in 's2'|not detected in s2"):
+        with pytest.raises(pf.InputError, match=r"not detected in .?s2"):
             pf.read(tmp_path / name, units="ct", reference_genes="MET")
     with pytest.raises(pf.InputError, match='units="ct"'):
         pf.read(tmp_path / "wide.csv")
