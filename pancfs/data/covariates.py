@@ -16,9 +16,9 @@ from pancfs.data.scaling import observed_moments
 #: A level with fewer patients than this is merged with another.
 FEWEST_IN_LEVEL = 5
 MOST_LEVELS = 30
-_GRADED = re.compile(r"(?:stage|grade|[cp]?[tnmg])?[ _]*(0|[1-4]|iv|i{1,3})([a-c]?\d?)", re.IGNORECASE)
-_SEXES = {"m": "male", "f": "female"}
-_ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4"}
+GRADED = re.compile(r"(?:stage|grade|[cp]?[tnmg])?[ _]*(0|[1-4]|iv|i{1,3})([a-c]?\d?)", re.IGNORECASE)
+SEXES = {"m": "male", "f": "female"}
+ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4"}
 
 
 def as_list(names: str | Sequence[str] | None) -> list[str]:
@@ -47,10 +47,10 @@ def covariate(obs: pd.DataFrame, name: str) -> pd.Series:
 def level_key(level: object) -> str:
     """One key for the spellings of a level: "Stage IIB", "iib" and "2B"; "G2" and "2"; "M" and "male"."""
     text = str(level).strip().casefold().removesuffix(".0")
-    if _GRADED.fullmatch(text):
+    if GRADED.fullmatch(text):
         prefix = re.sub(r"^(stage|grade|g|[cp](?=[tnm]))", "", text)[:1]
         return (prefix if prefix in "tnm" else "") + "".join(_grade(text))
-    return _SEXES.get(text, text)
+    return SEXES.get(text, text)
 
 
 def _one_spelling(values: pd.Series) -> pd.Series:
@@ -91,7 +91,7 @@ class Coding:
                 f"The covariate {values.name!r} has {len(sizes)} levels for {len(values)} samples "
                 f"({some(sizes.index)}). Merge its levels, or make it numeric."
             )
-        graded = [level for level in sizes.index if _GRADED.fullmatch(level)]
+        graded = [level for level in sizes.index if GRADED.fullmatch(level)]
         if values.cat.ordered:
             groups = _with_neighbours(sizes, fewest)
         elif 2 * len(graded) > len(sizes):  # a level such as GX has no place in the order
@@ -172,8 +172,8 @@ def merged_levels(obs: pd.DataFrame, names: Sequence[str]) -> list[str]:
 
 
 def _grade(level: str) -> tuple[str, str]:
-    main, detail = _GRADED.findall(level.lower())[0]
-    return _ROMAN.get(main, main), detail
+    main, detail = GRADED.findall(level.lower())[0]
+    return ROMAN.get(main, main), detail
 
 
 def _with_neighbours(sizes: pd.Series, fewest: int) -> list[list[str]]:

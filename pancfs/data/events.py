@@ -14,7 +14,7 @@ EventValue: TypeAlias = str | float | Sequence[str | float]
 #: What counts as the event: any death, death from the cancer, or something else, such as a relapse.
 Kind = Literal["death", "cancer death", "other"]
 
-_MISSING = re.compile(
+MISSING = re.compile(
     r"|na|n_a|nan|null|unknown|not_(available|applicable|reported|evaluated)|discrepancy|missing|pending"
 )
 _DEAD = "dead|deceased|died|death|expired"
@@ -57,7 +57,7 @@ _HALF_CODINGS = [
 
 def is_missing(value: object) -> bool:
     """Whether a cell says that it has no value: ``NA``, ``[Not Available]``, ``'--`` and the like."""
-    return value is None or ("+" not in str(value) and _MISSING.fullmatch(header_key(value)) is not None)
+    return value is None or ("+" not in str(value) and MISSING.fullmatch(header_key(value)) is not None)
 
 
 def state_of(label: object) -> str | None:

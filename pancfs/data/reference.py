@@ -20,6 +20,8 @@ StatedUnits: TypeAlias = Units | Literal["ct"]
 STATED_UNITS = (*UNITS, "ct")
 #: A well that never crossed the threshold counts as this cycle, and so does any later one.
 LAST_CYCLE = 40
+#: A value above this is no Ct.
+HIGHEST_CYCLE = 60
 FIRST_CYCLE = 3
 UNDETERMINED = re.compile(r"\s*(undet(ermined|ected|\.)?|no ?(ct|cq|amp)|not detected|n\.?d\.?)\s*$", re.I)
 _CONTROL_PROBE = r"(?i)(POS|NEG)[_ -]?[A-H](\(.*\))?"
@@ -97,7 +99,7 @@ def _log2(values: np.ndarray, units: StatedUnits) -> np.ndarray:
     values = values.astype(np.float64)
     low, high = np.nanmin(values), np.nanmax(values)
     if units == "ct":
-        if low < FIRST_CYCLE or high > 1.5 * LAST_CYCLE:
+        if low < FIRST_CYCLE or high > HIGHEST_CYCLE:
             raise InputError(
                 f"The values run from {low:.4g} to {high:.4g}, so they are not all Ct values. Write "
                 '"Undetermined" for a well with no signal. For delta Ct, change the sign and say units="log".'

@@ -56,8 +56,8 @@ def open_text(path: Path) -> Iterator[TextIO]:
             guess = charset_normalizer.from_bytes(
                 stream.read(2**20), cp_isolation=["utf_8", "utf_16", "cp1252"]
             )
-        best = guess.best()
-        encoding = "utf-8-sig" if best is None or best.encoding == "utf_8" else best.encoding
+        fitting = [match.encoding for match in guess]  # nearly any bytes fit cp1252, UTF-8's among them
+        encoding = "utf-8-sig" if not fitting or "utf_8" in fitting else fitting[0]
         with io.TextIOWrapper(pa.input_stream(path, buffer_size=2**20), encoding) as text:
             yield text
     except (OSError, UnicodeError, csv.Error) as error:

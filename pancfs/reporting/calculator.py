@@ -34,8 +34,6 @@ _PANEL_UNITS = {
     "linear": {"linear values": "linear"},
     "log": {"log2 values": "log"},
 }
-#: The numbers of ``scale_checks.runs_backwards``.
-_BACKWARDS = {"fewestGenes": 5, "leastSd": 0.5, "leastLevelSd": 0.25, "correlation": -0.4, "z": -1.8}
 
 
 def calculator(
@@ -151,10 +149,10 @@ def _model(signature: Signature) -> dict[str, object]:
         "limits": {
             "typicalGene": scale_checks.FURTHEST_TYPICAL_GENE,
             "risk": scale_checks.FURTHEST_RISK,
-            "backwards": _BACKWARDS if may_run_backwards else None,
+            "backwards": scale_checks.BACKWARDS if may_run_backwards else None,
             "firstCycle": reference.FIRST_CYCLE,
             "lastCycle": reference.LAST_CYCLE,
-            "highestCycle": 1.5 * reference.LAST_CYCLE,
+            "highestCycle": reference.HIGHEST_CYCLE,
         },
         "endpoint": signature.endpoint,
         "usable": signature.usable,
@@ -162,11 +160,11 @@ def _model(signature: Signature) -> dict[str, object]:
         "genes": _cox(signature.model, signature.calibration),
         "clinical": None if signature.clinical is None else _clinical(signature.clinical),
         "patterns": {
-            "missing": events._MISSING.pattern,
+            "missing": events.MISSING.pattern,
             "undetermined": reference.UNDETERMINED.pattern,
-            "graded": covariates._GRADED.pattern,
-            "sexes": covariates._SEXES,
-            "roman": covariates._ROMAN,
+            "graded": covariates.GRADED.pattern,
+            "sexes": covariates.SEXES,
+            "roman": covariates.ROMAN,
         },
     }
 

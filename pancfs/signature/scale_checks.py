@@ -63,17 +63,26 @@ def _line_terms(anchors: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarr
     return sd, weights, mean - weights @ mean
 
 
+#: The limits of ``runs_backwards``, under the names that the calculator's script reads.
+BACKWARDS = {"fewestGenes": 5, "leastSd": 0.5, "leastLevelSd": 0.25, "correlation": -0.4, "z": -1.8}
+
+
 def _levels_differ(anchors: pd.DataFrame) -> bool:
     """False for centred data, in which every gene has the same level."""
-    return bool(anchors["mean"].std() > 0.25 * anchors["sd"].median())
+    return bool(anchors["mean"].std() > BACKWARDS["leastLevelSd"] * anchors["sd"].median())
 
 
 def runs_backwards(values: np.ndarray, genes: pd.DataFrame) -> bool:
     """Whether the genes that were high in training are low here, beyond chance, as Ct values are."""
     levels = pd.Series(observed_moments(values)[0], genes.index)
-    if levels.count() < 5 or not _levels_differ(genes) or not levels.std() > 0.5:
+    if (
+        levels.count() < BACKWARDS["fewestGenes"]
+        or not _levels_differ(genes)
+        or not levels.std() > BACKWARDS["leastSd"]
+    ):
         return False
-    return bool(levels.corr(genes["mean"]) < min(-0.4, -1.8 / np.sqrt(levels.count() - 1)))
+    bound = min(BACKWARDS["correlation"], BACKWARDS["z"] / np.sqrt(levels.count() - 1))
+    return bool(levels.corr(genes["mean"]) < bound)
 
 
 def typical_gene_fault(values: np.ndarray, genes: pd.DataFrame) -> str | None:

@@ -161,3 +161,14 @@ def test_the_command_writes_a_folder_that_opens(trained, tmp_path):
     assert c_index(stored, "pub") > 0.6
     assert "The data measure 2 of its 2 genes" in (tmp_path / "out/report.html").read_text(encoding="utf-8")
     assert (tmp_path / "out/calculator.html").is_file()
+
+
+def test_a_signature_on_qpcr_is_evaluated_the_right_way_up(trained, tmp_path):
+    """Ct values fall as expression rises."""
+    other, signature = cohort(2), pf.get.signature(trained)
+    cycles = (34 - other.to_df()[signature.genes]).assign(ACTB=18.0)
+    adapted = signature.adapt(cycles.iloc[:40], units="ct", reference_genes="ACTB")
+    found = pf.evaluate(adapted, cycles, other.obs[["os_days", "os_event"]], out=tmp_path / "out")
+    pf.tl.evaluate(other, signature)
+    assert c_index(found, "gated") == pytest.approx(c_index(other, "gated"), abs=1e-3)
+    assert c_index(found, "frozen") > 0.65
