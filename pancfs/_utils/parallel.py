@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
-from contextvars import Context, ContextVar
+from contextvars import Context, ContextVar, copy_context
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -36,8 +37,8 @@ class _Plan:
     checkpoint: Path | None = None
 
 
-_SERIAL = _Plan()
-_ATTEMPTS = 3
+_SERIAL, _IN_TASK = _Plan(), _Plan()
+_ATTEMPTS, _MOST_THREADS = 3, 3
 _plan = ContextVar("plan", default=_SERIAL)
 
 
@@ -72,13 +73,19 @@ def workers(
 
 
 def spread(
-    function: Callable[[Shared, Task], Result], shared: Shared, tasks: Sequence[Task], description: str
+    function: Callable[[Shared, Task], Result],
+    shared: Shared,
+    tasks: Sequence[Task],
+    description: str,
+    *,
+    light: bool = False,
 ) -> list[Result]:
     """``[function(shared, task) for task in tasks]``, on the workers in force.
 
     ``function`` is a module-level function. Its result depends on its arguments alone, and all three
     can be pickled. ``shared`` holds the data, and goes to each worker once. Work inside a task stays
-    on that task's worker.
+    on that task's worker. Without workers, ``light`` tasks share a few threads: they must need little
+    memory and no TensorFlow.
     """
     plan = _plan.get()
     files: list[Path] = []
@@ -90,7 +97,7 @@ def spread(
         log.info("%s: %d of %d were finished before.", description, len(results), len(tasks))
     todo = {number: task for number, task in enumerate(tasks) if number not in results}
     if not todo or (plan.cluster is None and plan.n_jobs == 1):
-        finished = _here(function, shared, todo)
+        finished = (_in_threads if light and plan is not _IN_TASK else _here)(function, shared, todo)
     elif plan.cluster is None:
         finished = _in_processes(function, shared, todo, plan.n_jobs)
     else:
@@ -106,12 +113,28 @@ def _here(
     function: Callable[[Shared, Task], Result], shared: Shared, tasks: dict[int, Task]
 ) -> Iterator[tuple[int, Result]]:
     for number, task in tasks.items():
-        token = _plan.set(_SERIAL)
-        try:
-            result = function(shared, task)
-        finally:
-            _plan.reset(token)
-        yield number, result
+        yield number, copy_context().run(_as_task, function, shared, task)
+
+
+def _in_threads(
+    function: Callable[[Shared, Task], Result], shared: Shared, tasks: dict[int, Task]
+) -> Iterator[tuple[int, Result]]:
+    """NumPy and R work outside Python's lock. On small matrices, that gains more than BLAS's own threads."""
+    pool = ThreadPoolExecutor(min(_MOST_THREADS, joblib.cpu_count()))
+    try:
+        with threadpool_limits(1, "blas"):
+            futures = [
+                pool.submit(copy_context().run, _as_task, function, shared, task) for task in tasks.values()
+            ]
+            for number, future in zip(tasks, futures, strict=True):
+                yield number, future.result()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _as_task(function: Callable[[Shared, Task], Result], shared: Shared, task: Task) -> Result:
+    _plan.set(_IN_TASK)
+    return function(shared, task)
 
 
 def _in_processes(
@@ -146,4 +169,4 @@ def _work(
     for name in ("TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS", "OMP_NUM_THREADS"):
         os.environ.setdefault(name, str(threads))  # for TensorFlow and R, which have yet to start
     with threadpool_limits(threads):
-        return number, Context().run(function, shared, task)
+        return number, Context().run(_as_task, function, shared, task)

@@ -33,6 +33,9 @@ def gene_owners(wanted: Genes, available: Genes, needed: pd.Index | None = None)
     kinds = {id_kind(wanted.index), id_kind(available.index)}
     if len(kinds) == 1 and SYMBOLS not in kinds and ((found >= 0).any() or kinds <= {ENSEMBL, ENTREZ}):
         return owners  # another ID of the same kind is another measurement
+    plain = kinds == {SYMBOLS} and not any("ENS" in name for name in available.index[:1])
+    if plain and needed is not None and needed.empty:
+        return owners  # without R, symbols have no other names
     ours, theirs = known_names(wanted), known_names(available)
     single = id_kind(available.index) == SYMBOLS  # two spellings of one symbol may be two genes
     for column in ours:

@@ -1,6 +1,6 @@
 """The one door to R: the functions of ``scripts/*.R``, run by rpy2 in a child process on plain arrays."""
 
-from pancfs.r.packages import PACKAGES, available, has, require, versions
+from pancfs.r.packages import PACKAGES, available, has, prepare, require, versions
 from pancfs.r.process import call, stop
 
-__all__ = ["PACKAGES", "available", "call", "has", "require", "stop", "versions"]
+__all__ = ["PACKAGES", "available", "call", "has", "prepare", "require", "stop", "versions"]

@@ -1,8 +1,10 @@
 """What is installed, and how to install what is not."""
 
+from contextlib import suppress
 from importlib import metadata
+from threading import Thread
 
-from pancfs._utils.errors import RUnavailableError
+from pancfs._utils.errors import PancfsError, RUnavailableError
 from pancfs.r.process import call, known_versions, problem
 
 #: Each R package that pancfs can call, with its name in Debian and Ubuntu, if it has one.
@@ -31,6 +33,19 @@ def _versions(packages: tuple[str, ...]) -> dict[str, str | None]:
 def has(*packages: str) -> bool:
     """Whether R can be called, and has all of ``packages``."""
     return available() and all(_versions(packages).values())
+
+
+def prepare(*packages: str) -> None:
+    """Start R and load these packages in the background. A failure shows when R is needed."""
+
+    def load() -> None:
+        with suppress(
+            PancfsError, OSError, ValueError
+        ):  # ValueError: the program ended, and closed the pipes
+            if has(*packages):
+                call("load_packages", names=list(packages))
+
+    Thread(target=load, daemon=True).start()
 
 
 def require(*packages: str, purpose: str = "This step") -> None:

@@ -64,7 +64,7 @@ class Lasso:
         blocks = row_blocks(x.shape[1], len(rows), least=_BLOCK_GENES)
         self._mean, self._sd = np.hstack([moments(x[rows, genes]) for genes in blocks], dtype=x.dtype)
         pull = self._gradients(_null_output(self._outcome))[0]
-        self._strongest = np.argsort(-pull, kind="stable")[:_FIRST_GENES]
+        self._strongest = _highest(pull, _FIRST_GENES)
         self.first_lambda = float(pull.max())
 
     def path(self, *, down_to: float, start: np.ndarray) -> Path:
@@ -86,10 +86,9 @@ class Lasso:
             parts = (lambdas, genes, fit["coef"], intercept)
             gradients = self._gradients(Path(*parts, genes, False).predict(x, lambdas)[rows])
             excess = (gradients / lambdas[:, None]).max(axis=0)
-            closest = np.argsort(-excess, kind="stable")
-            others = np.setdiff1d(closest[: (excess > _NEAR).sum()], genes, assume_unique=True)
+            others = np.setdiff1d(_highest(excess, (excess > _NEAR).sum()), genes, assume_unique=True)
             if not (excess[others] > _FAILS).any():
-                near = closest[: _SPARE * fit["coef"].any(axis=(1, 2)).sum()]
+                near = _highest(excess, _SPARE * fit["coef"].any(axis=(1, 2)).sum())
                 return Path(*parts, near, complete=count == LAMBDAS or len(lambdas) < count)
             genes = np.union1d(genes, others[: len(genes)])
 
@@ -107,6 +106,13 @@ class Lasso:
             block = self._x[self._rows[some]]
             gradients += weights[:, some] @ np.subtract(block, self._mean, out=block)
         return np.abs(gradients).reshape(*output.shape[1:], -1).max(axis=1) / self._sd
+
+
+def _highest(values: np.ndarray, count: int) -> np.ndarray:
+    """The positions of the ``count`` highest values, from the top, without sorting the rest."""
+    least = -np.partition(-values, place := min(count, len(values) - 1))[place]
+    top = np.flatnonzero(~(values < least))
+    return top[np.argsort(-values[top], kind="stable")][:count]
 
 
 def _null_output(outcome: Outcome) -> np.ndarray:

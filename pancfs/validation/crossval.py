@@ -13,11 +13,14 @@ from pancfs.data.folds import FEW_REPEATS, Fold, first_repeats
 from pancfs.signature.clinical import ClinicalModel
 from pancfs.signature.formula import Formula
 from pancfs.signature.linear import RiskModel
+from pancfs.signature.methods import method_named
 from pancfs.signature.recipe import Recipe, calibration
 from pancfs.validation.clinical import clinical_predictions
 from pancfs.validation.estimates import Estimate
 from pancfs.validation.measures import discrimination
 from pancfs.validation.predictions import NO_GENES, predictions, risk_in
+
+_MOST_LIGHT_VALUES = 20_000_000
 
 
 class Job(NamedTuple):
@@ -56,8 +59,15 @@ class CrossValidation(NamedTuple):
 
 def cross_validate(jobs: Sequence[Job], cohort: Cohort, folds: list[Fold]) -> CrossValidation:
     tasks = [(job, fold) for job in jobs for fold in (first_repeats(folds) if job.slow else folds)]
-    results = spread(refit, cohort, tasks, "Validating")
+    results = spread(refit, cohort, tasks, "Validating", light=are_light(jobs, cohort))
     return CrossValidation(*(stack(parts) for parts in zip(*results, strict=True)))
+
+
+def are_light(jobs: Sequence[Job], cohort: Cohort) -> bool:
+    """Whether several of their fits can run at once in one process."""
+    recipes = [job.recipe for job in jobs if isinstance(job.recipe, Recipe)]
+    deep = any(method_named(recipe.method).libraries for recipe in recipes)
+    return not deep and len(cohort) * len(cohort.genes) <= _MOST_LIGHT_VALUES
 
 
 def stack(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:

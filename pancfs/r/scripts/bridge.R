@@ -34,3 +34,7 @@ package_versions <- function(names) {
   }
   list(version = vapply(names, version_of, ""))
 }
+
+load_packages <- function(names) {
+  list(loaded = vapply(names, requireNamespace, TRUE, quietly = TRUE))
+}
