@@ -18,7 +18,7 @@ def with_survival(x, log_hazard, random, censored=0.4):
     death = random.exponential(size=len(x)) / np.exp(log_hazard)
     end = random.exponential(size=len(x))
     end *= np.quantile(death / end, 1 - censored)
-    obs = pd.DataFrame({"time": 365 * np.minimum(death, end), "event": death <= end})
+    obs = pd.DataFrame({"days": 365 * np.minimum(death, end), "event": death <= end})
     return AnnData(x.astype(np.float32), obs=obs.rename(index=str))
 
 
@@ -46,7 +46,7 @@ def error_control(simulations):
 
 def limma_top(adata, count):
     """limma needs groups: death by the median time against follow-up past it."""
-    time, event = adata.obs["time"].to_numpy(), adata.obs["event"].to_numpy()
+    time, event = adata.obs["days"].to_numpy(), adata.obs["event"].to_numpy()
     early = time <= np.median(time)
     known = event | ~early
     with tempfile.TemporaryDirectory() as folder:
@@ -109,7 +109,7 @@ def few_among_many(simulations):
     for (case, make), seed in itertools.product(cases.items(), range(simulations)):
         everyone = make(seed)
         adata, new = everyone[:178].copy(), everyone[178:]
-        outcome = pf.Survival.of(new.obs["time"], new.obs["event"])
+        outcome = pf.Survival.of(new.obs["days" if "days" in new.obs else "time"], new.obs["event"])
         for method in ("gated", "lasso", "univariate"):
             model = pf.Recipe(method, calibrate=False).fit(adata).model_
             risk = model.risk(pf.pp.normalize(new, copy=True)[:, model.genes].X)
