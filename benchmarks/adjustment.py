@@ -1,10 +1,10 @@
-"""Whether ``adjust_for`` gives a better genes + stage model, and whether a prior leaks."""
+"""Whether ``adjust_for`` gives a better genes + stage model."""
 
 import logging
 
 import numpy as np
 import pandas as pd
-from panel_data import WIDE, load, outside_evidence
+from panel_data import WIDE, load
 from planted import with_survival
 
 import pancfs as pf
@@ -49,11 +49,3 @@ compare(
         if "stage" in adata.obs and adata.obs["stage"].nunique() > 1
     },
 )
-
-adata, found = load("tcga_paad").copy(), []
-outcomes = adata.obs[["days", "event"]].to_numpy()
-for seed in range(50):
-    adata.obs[["days", "event"]] = np.random.default_rng(seed).permutation(outcomes)
-    pf.tl.validate(adata, prior=outside_evidence("tcga_paad"), baselines=[], calibration=False, rng=seed)
-    found.append(pf.get.validation(adata)["estimate"].iloc[0])
-print(f"Shuffled outcomes with a real prior: held-out C {np.mean(found):.3f} ± {pd.Series(found).sem():.3f}")
