@@ -60,11 +60,11 @@ def growth():
         print("|", " | ".join([name, *cells]), "|")
 
 
-def validated(patients):
+def validated(patients, lasso):
     adata = pf.datasets.simulate(patients, 0, 20_000)
     start = time.perf_counter()
     pf.tl.signature(adata)
-    pf.tl.validate(adata)
+    pf.tl.validate(adata, baselines=["lasso"] if lasso else [])
     print(f"{patients:,} × 20,000: signature and validation in {time.perf_counter() - start:.0f} s")
     print(pf.get.validation(adata).query("metric == 'c_index' and cohort == 'held-out'").round(4))
     signature = pf.get.signature(adata)
@@ -82,13 +82,14 @@ if __name__ == "__main__":
     parser.add_argument(
         "--patients", nargs="+", type=int, default=[2_000, 10_000], help="of the large cohorts"
     )
+    parser.add_argument("--no-lasso", action="store_true", help="leave LASSO out of the large cohorts")
     parser.add_argument("--child", type=int, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.part == "growth":
         growth()
     elif options.child:
-        validated(options.child)
+        validated(options.child, lasso=not options.no_lasso)
     else:
         for patients in options.patients:
-            _, peak = measure([sys.executable, __file__, "large", "--child", patients])
+            _, peak = measure([sys.executable, __file__, *sys.argv[1:], "--child", patients])
             print(f"Peak memory, R included: {peak:.2f} GB", flush=True)
