@@ -20,7 +20,7 @@ from pancfs.data.outcomes import Classes, Outcome, Survival
 from pancfs.data.patients import refuse_paired_outcomes, refuse_two_outcomes, refuse_unnamed_patients
 from pancfs.data.samples import patient_ids, sample_keys
 from pancfs.data.tissue import NORMAL, refuse_blind_choice, refuse_hidden_normals, tissue_rank
-from pancfs.data.twins import twin_groups
+from pancfs.data.twins import MOST_COPIES, twin_groups
 
 TWIN = "a twin: the same patient under another name"
 
@@ -96,8 +96,17 @@ class _Sieve:
         self.drop(further, reason)
 
     def join_twins(self, outcomes: np.ndarray, survival: Survival | None) -> None:
-        """Make twins one patient. Where their outcomes differ both stay, and so share a fold."""
-        self.patients = joined_twins(self.adata, self.layer, self.patients, self.rows, survival)
+        """Make twins one patient. Where their outcomes differ both stay, and so share a fold.
+
+        Beside the other classes, a class of a few samples looks like copies of one. It is judged alone.
+        """
+        together = np.full(len(self.rows), -1)
+        if survival is None:
+            classes = outcomes[self.rows]
+            together = np.where(np.bincount(classes)[classes] <= MOST_COPIES, classes, -1)
+        for part in np.unique(together):
+            rows = self.rows[together == part]
+            self.patients = joined_twins(self.adata, self.layer, self.patients, rows, survival)
         self.keep_one(outcomes, TWIN)
 
 

@@ -18,7 +18,7 @@ from pancfs.data.profiles import directions, profile_scores, tie_chance, widest_
 from pancfs.data.scaling import FEWEST_TO_RESCALE
 
 _FEWEST_SAMPLES, _FEWEST_GENES = 4, 3
-_MOST_COPIES = 5  # so a sample's fifth neighbour is another patient
+MOST_COPIES = 5  # so a sample's fifth neighbour is another patient
 _FAR_NEIGHBOUR = 20
 _HIGHEST_POWER = 25  # however many genes there are, real tumours can be alike in a few rare ways
 _FALSE_PAIRS = 1e-3  # expected in a cohort without twins
@@ -104,7 +104,7 @@ class _Space:
 
     @classmethod
     def of(cls, points: np.ndarray, genes: int, grain: float) -> "_Space":
-        rank = min(_MOST_COPIES, len(points) // 2)
+        rank = min(MOST_COPIES, len(points) // 2)
         far = min(_FAR_NEIGHBOUR, max(2 * rank, len(points) // 4), len(points) - 1)
         neighbours, gaps = _nearest(points, far)
         growth = np.mean(np.log((gaps[:, -1] + grain) / (gaps[:, rank - 1] + grain))) / 2
@@ -113,10 +113,14 @@ class _Space:
         return cls(points, neighbours[:, :rank], gaps[:, :rank], grain, rank, power)
 
     def chances(self, rows: np.ndarray, others: np.ndarray, gaps: np.ndarray) -> np.ndarray:
-        """The chance that an unrelated sample is as close to each of ``rows`` as its ``others`` are."""
+        """The chance that an unrelated sample is as close to each of ``rows`` as its ``others`` are.
+
+        The curve holds only among the nearest neighbours. Past them, a pair is not close at all.
+        """
         reach = self.gaps[:, -1] + self.grain
         squared_ratio = (gaps + self.grain) / np.sqrt(reach[rows, None] * reach[others])
-        return self.rank / (len(self.points) - 1) * squared_ratio ** (self.power / 2)
+        chances = self.rank / (len(self.points) - 1) * squared_ratio ** (self.power / 2)
+        return np.where(squared_ratio <= 1, chances, 1)
 
 
 def _by_profile(space: _Space) -> np.ndarray:
@@ -131,7 +135,7 @@ def _by_outcome(space: _Space, outcome: Survival) -> np.ndarray:
     tied = sum(map(len, ties))
     pairs, expected = [np.empty((0, 2), int)], [np.empty(0)]
     for rows in ties:
-        near, gaps = _nearest(space.points[rows], min(_MOST_COPIES, len(rows)) - 1)
+        near, gaps = _nearest(space.points[rows], min(MOST_COPIES, len(rows)) - 1)
         pairs.append(_pairs(rows, rows[near]))
         expected.append(space.chances(rows, rows[near], gaps).ravel() * (len(rows) - 1) * tied / 2)
     return _beyond_chance(np.concatenate(pairs), np.concatenate(expected), _FALSE_SHARE)

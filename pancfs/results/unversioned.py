@@ -59,7 +59,7 @@ def has_changed(adata: AnnData, design: Design | None, parts: Parts) -> bool:
         return True
     if "untestable" in parts and not parts["table"].index.isin(adata.var_names).all():
         return True
-    signed = parts if "json" in parts else adata.uns.get("signature", {})
+    signed = parts if parts.get("json") else adata.uns.get("signature", {})
     if "json" not in signed or "record" in signed or design.endpoint is None:
         return False
     model = Signature.from_json(signed["json"]).model

@@ -5,6 +5,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 import pancfs as pf
+from pancfs.data.cohort import cohort_of
+from pancfs.data.design import Design
 from pancfs.data.outcomes import Survival
 from pancfs.data.twins import twin_groups
 
@@ -71,3 +73,13 @@ def test_strangers_stay_apart(patients, genes):
 def test_any_small_matrix_gives_groups(x):
     found = groups(x, Survival.of(np.ones(len(x)), np.ones(len(x))))
     assert all(first <= row and found[first] == first for row, first in enumerate(found))
+
+
+def test_a_large_cohort_with_many_equal_outcomes_has_no_twins():
+    x, outcome = simulated(8000, 500)
+    assert groups(x, outcome) == list(range(8000))
+
+
+def test_a_few_alike_normals_are_not_one_patient():
+    adata = pf.datasets.simulate_methylation(pf.datasets.simulate(30, 4, 300), 600)
+    assert list(cohort_of(adata, Design.resolve(adata, groupby="tissue")).outcome.sizes) == [4, 30]
