@@ -90,7 +90,7 @@ def test_an_earlier_result_is_replaced_only_when_asked(files, pancfs, tmp_path):
     ("options", "message"),
     [
         (["--method", "magic"], "no method 'magic'"),
-        (["--set", "epochs=lots"], "epochs must be a whole number"),
+        (["--set", "nonlinear=lots"], "nonlinear must be true or false"),
         (["--set", "out=1"], "no setting out"),
         (["--n-genes", "few"], "n_genes must be"),
         (["--covariates", "shoe_size"], "no column 'shoe_size'"),

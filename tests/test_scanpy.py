@@ -16,6 +16,7 @@ from pancfs.data.normalization import dense
 
 GENES = [f"GENE{number:05d}" for number in range(1, 61)]
 SETS = {"first": GENES[:20], "odd": GENES[::2], "last": GENES[30:]}
+FORMULA = pf.Signature.from_formula({GENES[0]: 0.5, GENES[1]: -0.3})
 UNIVARIATE = {"method": "univariate", "n_genes": 3}
 TWO_FOLDS = {"baselines": [], "cv": [(np.arange(30), np.arange(30, 60)), (np.arange(30, 60), np.arange(30))]}
 
@@ -37,9 +38,11 @@ CASES = {
     "tl.deg": Case({}, {"uns.deg"}),
     "tl.dmp": Case({"engine": "limma"}, {"uns.dmp"}),
     "tl.enrich": Case({"genes": GENES[:12], "gene_sets": SETS, "min_size": 3}, {"uns.enrich"}),
+    "tl.evaluate": Case({"signature": FORMULA, "covariates": "age"}, {"uns.validation"}),
     "tl.key_genes": Case({}, {"var.key_gene", "uns.key_genes"}, "tl.deg"),
     "tl.km_scan": Case({"genes": GENES[:2], "n_random": 0}, {"uns.km_scan"}),
     "tl.rank_genes_groups": Case({}, {"uns.rank_genes_groups", "obs.rank_genes_groups_group"}, "tl.select"),
+    "tl.reference_genes": Case({}, {"uns.reference_genes"}),
     "tl.score": Case(
         {"years": [1]}, {"obs.risk", "obs.risk_group", "obs.risk_survival_1y", "uns.risk"}, "tl.signature"
     ),

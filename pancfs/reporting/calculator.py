@@ -147,7 +147,7 @@ def _model(signature: Signature) -> dict[str, object]:
         "mean": signature.model.mean.tolist(),
         "sd": signature.model.sd.tolist(),
         "limits": {
-            "typicalGene": scale_checks.FURTHEST_TYPICAL_GENE,
+            "typicalGene": scale_checks.furthest_typical_gene(len(signature.genes)),
             "risk": scale_checks.FURTHEST_RISK,
             "backwards": scale_checks.BACKWARDS if may_run_backwards else None,
             "firstCycle": reference.FIRST_CYCLE,

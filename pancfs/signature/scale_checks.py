@@ -7,7 +7,7 @@ from pancfs.data.scaling import FEWEST_TO_RESCALE, observed_moments
 from pancfs.signature.linear import RiskModel
 
 #: In training standard deviations: how far one patient's median gene, and their risk, can be from the mean.
-FURTHEST_TYPICAL_GENE, FURTHEST_RISK = 3, 6
+_FURTHEST_TYPICAL_GENE, FURTHEST_RISK = 3, 6
 N_ANCHORS = 200
 #: With fewer anchor genes than this, a sample's scale can't be verified.
 FEWEST_ANCHORS = 20
@@ -18,11 +18,16 @@ HARMLESS_SHIFT, HARMLESS_SHARE = 0.1, 0.05
 _LEAST_SCATTER_SD = 0.1
 
 
+def furthest_typical_gene(n_genes: int) -> float:
+    """The median of very few genes strays nearly as far as one gene does."""
+    return max(_FURTHEST_TYPICAL_GENE, FURTHEST_RISK / n_genes**0.5)
+
+
 def impossible_patients(values: np.ndarray, model: RiskModel) -> np.ndarray:
     """Which rows of log2 values of the model's genes alone, in stated units, can't be on its scale."""
     typical_gene = np.nanmedian(np.abs(values - model.mean) / model.sd, axis=1)
     risk = np.abs(model.standardized(model.risk(values)))
-    return (typical_gene > FURTHEST_TYPICAL_GENE) | (risk > FURTHEST_RISK)
+    return (typical_gene > furthest_typical_gene(len(model.genes))) | (risk > FURTHEST_RISK)
 
 
 def anchor_columns(n_genes: int) -> np.ndarray:
