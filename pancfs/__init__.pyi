@@ -15,6 +15,7 @@ from .io import read as read
 from .nn.layers import FeatureSelection as FeatureSelection
 from .reporting import report as report
 from .reporting.calculator import calculator as calculator
+from .reporting.submission import submission as submission
 from .signature.model import Signature as Signature
 from .signature.recipe import Recipe as Recipe
 from .study.checking import check as check

@@ -26,6 +26,7 @@ def evaluate(
     standardized: Annotated[
         bool, Option("--standardized", help="The table's weights are per SD of each gene.")
     ] = False,
+    title: Annotated[Text, Option(help="What to call the signature in the report and the tables.")] = None,
     name: Annotated[Text, option("Cohorts", "What to call the cohort.")] = None,
     batch: Annotated[Text, option("Cohorts", "A clinical column of batches or centres to allow for.")] = None,
     mix_endpoints: Annotated[
@@ -44,6 +45,7 @@ def evaluate(
         out=out,
         standardized=standardized,
         name=name,
+        title=title,
         batch=batch,
         mix_endpoints=mix_endpoints,
         rng=seed,

@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Annotated
 
+from typer import Option
+
 import pancfs as pf
 from pancfs._utils.errors import InputError
 from pancfs._utils.keywords import Keywords
@@ -19,11 +21,17 @@ def run(
     clinical: Clinical = None,
     method: Method,
     force: Force = False,
+    title: Annotated[Text, Option(help="What to call the signature in the report and the tables.")] = None,
+    name: Annotated[Text, option("Cohorts", "What to call the training cohort.")] = None,
     tcga: Annotated[
         Text, option("Cohorts", "Download this TCGA project, such as PAAD, in place of files.")
     ] = None,
     external: Annotated[Texts, file_pairs("A cohort to validate on. May be repeated.")] = None,
     pool: Annotated[Texts, file_pairs("A cohort to train on as well. May be repeated.")] = None,
+    external_name: Annotated[
+        Texts, option("Cohorts", "What to call each --external cohort, in order.")
+    ] = None,
+    pool_name: Annotated[Texts, option("Cohorts", "What to call each --pool cohort, in order.")] = None,
     batch: Annotated[Text, option("Cohorts", "A clinical column of batches or centres to allow for.")] = None,
     mix_endpoints: Annotated[
         bool, option("Cohorts", "Allow cohorts with different endpoints.", "--mix-endpoints")
@@ -66,6 +74,10 @@ def run(
     """Fit a prognostic signature, validate it, and write a report."""
     if (expression is None) == (tcga is None) or (tcga and clinical):
         raise InputError("Give either EXPRESSION with --clinical, or --tcga.")
+    others: Keywords = {
+        "external": _named(external, external_name, "--external"),
+        "pool": _named(pool, pool_name, "--pool"),
+    }
     given: Keywords = {"expression": expression, "methylation": methylation, "n_genes": n_genes}
     if tcga and methylation == "tcga":
         given["expression"], given["methylation"] = pf.datasets.tcga(tcga, methylation=True)
@@ -78,8 +90,9 @@ def run(
             **given,
             clinical=clinical,
             out=out,
-            external=unpaired(external),
-            pool=unpaired(pool),
+            name=name,
+            title=title,
+            **others,
             prior=sources(prior),
             adjust_for=listed(adjust_for),
             batch=batch,
@@ -97,3 +110,12 @@ def run(
             **where,
         )
     summarize(adata, out)
+
+
+def _named(files: Texts, names: Texts, flag: str) -> list[tuple[str, str]] | dict[str, tuple[str, str]]:
+    cohorts = unpaired(files)
+    if not names:
+        return cohorts
+    if not len(cohorts) == len(names) == len({name for name in names if name.strip()}):
+        raise InputError(f"Give one {flag}-name for each {flag}, in the same order, and no name twice.")
+    return dict(zip(names, cohorts, strict=True))

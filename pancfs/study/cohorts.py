@@ -24,6 +24,8 @@ Table: TypeAlias = PathLike | pd.DataFrame | AnnData
 Clinical: TypeAlias = PathLike | pd.DataFrame | None
 Other: TypeAlias = AnnData | tuple[Table, Clinical]
 Others: TypeAlias = Mapping[str, Other] | Sequence[Other]
+#: What a cohort that comes from no file is called.
+NAMELESS = "cohort"
 _GENERIC = ("expression", "counts", "data", "matrix", "expr", "results")
 _RESULTS = ("signature", "ranking", "validation", "cox", "deg", "key_genes", "enrich", "table_one", "km_scan")
 #: The options that hold for every cohort of a study, so that all have one endpoint.
@@ -80,7 +82,7 @@ def load_others(others: Others | None, reading: ReadOptions) -> dict[str, AnnDat
 def name_of(cohort: Table | Other) -> str:
     source = cohort[0] if isinstance(cohort, tuple | list) else cohort
     if not isinstance(source, str | Path):
-        return "cohort"
+        return NAMELESS
     path = Path(source).absolute()
     stem = path.name.partition(".")[0]
     return path.parent.name if stem.lower() in _GENERIC else stem

@@ -13,6 +13,8 @@ from pancfs._utils.seeds import Rng
 from pancfs.data.design import Design
 from pancfs.io.formula import signature_from
 from pancfs.io.options import ReadOptions
+from pancfs.reporting.names import Names
+from pancfs.reporting.submission import FILES
 from pancfs.results.validation import Validation
 from pancfs.signature.model import Signature
 from pancfs.study.cohorts import (
@@ -45,6 +47,7 @@ def evaluate(
     n_random: int = 100,
     batch: str | None = None,
     name: str | None = None,
+    title: str | None = None,
     mix_endpoints: bool = False,
     rng: Rng = 0,
     overwrite: bool = False,
@@ -64,13 +67,15 @@ def evaluate(
         A clinical column of batches or centres, each of which gets its own scaling and baseline hazard.
     name
         What to call the cohort. By default, it is called after its file.
+    title
+        What to call the signature. It heads the report, the calculator and the tables.
     {ReadOptions}
 
     Returns
     -------
     A new AnnData with every result, as written to ``results.h5ad``.
     """
-    check_folder(out, overwrite=overwrite, names=["validation.tsv", "differences.tsv", "scores.tsv"])
+    check_folder(out, overwrite=overwrite, names=["validation.tsv", "differences.tsv", "scores.tsv", *FILES])
     signature = signature_from(signature, standardized=standardized)
     if signature.assay is not None and options.get("units") in (None, signature.assay.units):
         options["units"] = signature.assay.units
@@ -100,5 +105,8 @@ def evaluate(
     rows = Validation.load(adata, "validation").rows().set_index("sample")
     scores = rows[["time", "event", "risk"]].astype({"event": int})
     scores["risk_group"] = rows["high"].map({False: "low", True: "high"})
-    write_folder(out, adata, {"differences": get.differences(adata), "scores": scores}, overwrite=overwrite)
+    Names(title=title).store(adata)
+    write_folder(
+        out, adata, {"differences": get.differences(adata), "scores": scores}, overwrite=overwrite, paper=True
+    )
     return adata

@@ -17,6 +17,8 @@ import pancfs
 from pancfs._utils.errors import InputError, PancfsError, some
 from pancfs._utils.files import PathLike, to_tsv
 from pancfs.reporting.calculator import calculator, why_no_calculator
+from pancfs.reporting.names import Names
+from pancfs.reporting.submission import submission
 from pancfs.results.validation import Validation
 from pancfs.study.manifest import MANIFEST, files_in, own_files, write_manifest
 
@@ -44,10 +46,17 @@ def write_folder(
     *,
     overwrite: bool,
     external: Mapping[str, AnnData] | None = None,
+    paper: bool = False,
 ) -> None:
-    """Write the report, the stored results and further ``tables``. Other files in the folder stay."""
+    """Write the report, the stored results and further ``tables``. Other files in the folder stay.
+
+    A ``paper`` also gets the files of a submission, and the title that its study stored.
+    """
     folder = Path(out).expanduser()
+    title = Names.of(adata).title if paper else None
     with _draft(folder) as draft:
+        if paper:
+            submission(adata, draft)
         stored = {key: adata.uns[key]["table"] for key in TABLES if key in adata.uns}
         if "validation" in adata.uns:
             parts = {name: adata.uns["validation"][name] for name in _VALIDATION_TABLES}
@@ -60,9 +69,9 @@ def write_folder(
             signature = pancfs.get.signature(adata)
             signature.save(draft / "signature.json")
         if signature is not None and why_no_calculator(signature) is None:
-            calculator(signature, draft / "calculator.html")
+            calculator(signature, draft / "calculator.html", title=title)
         (draft / "results.h5ad").write_bytes(_h5ad(adata))
-        pancfs.report(adata, draft / "report.html", external=external)
+        pancfs.report(adata, draft / "report.html", external=external, title=title)
         write_manifest(draft)
         try:
             _publish(draft, folder, overwrite)

@@ -20,11 +20,14 @@ from pancfs.data.tissue import are_tumours
 from pancfs.io.gene_sets import GO, check_source
 from pancfs.io.options import ReadOptions
 from pancfs.io.prior import Prior
+from pancfs.reporting.names import Names
+from pancfs.reporting.submission import FILES
 from pancfs.results.kinds import Ranking
 from pancfs.results.validation import Validation
 from pancfs.signature.methods import DEFAULT_BASELINE, DEFAULT_METHOD, method_named
 from pancfs.signature.recipe import Recipe, Size
 from pancfs.study.cohorts import (
+    NAMELESS,
     Others,
     Table,
     columns_meant,
@@ -53,6 +56,8 @@ def run(
     clinical: PathLike | pd.DataFrame | None = None,
     *,
     out: PathLike,
+    name: str | None = None,
+    title: str | None = None,
     method: str = DEFAULT_METHOD,
     n_genes: Size = None,
     prior: Prior | None = None,
@@ -93,6 +98,9 @@ def run(
 
     Parameters
     ----------
+    name, title
+        What to call this cohort (by default, after its file) and the signature. The title heads the report,
+        the calculator and the tables.
     external, pool
         Cohorts to validate on, and cohorts to train on as well. Each is an AnnData or a pair of expression
         and clinical files; a dict names them.
@@ -118,13 +126,13 @@ def run(
     A new AnnData with every result, as written to ``results.h5ad``.
     """
     seed, filtered = resolve_seed(rng), deg or methylation is not None
-    written = ["signature.json", "validation.tsv", "differences.tsv", "scores.tsv"]
+    written = ["signature.json", "validation.tsv", "differences.tsv", "scores.tsv", *FILES]
     check_folder(
         out, overwrite=overwrite, names=[*written, "deg.tsv", "key_genes.tsv"] if filtered else written
     )
     reading, method_settings = split_reading(settings)
-    for name in {*(baselines or ())} - {*BUILT_IN}:
-        Recipe(name).selector()
+    for baseline in {*(baselines or ())} - {*BUILT_IN}:
+        Recipe(baseline).selector()
     Recipe(method, n_genes=n_genes, settings=method_settings).selector()
     if filtered:
         r.require("edgeR", "limma", purpose="Keeping to differentially expressed genes")
@@ -142,8 +150,11 @@ def run(
     adata = load(expression, clinical, reading)
     require_survival(adata, "the cohort")
     others = load_others(external, for_others(reading, read_others))
-    if pooled := load_others(pool, for_others(reading, read_others)):
-        first = name_of(expression)
+    pooled = load_others(pool, for_others(reading, read_others))
+    if name in (*others, *pooled):
+        raise InputError(f"Two cohorts are named {name!r}. Give each its own name.")
+    first = name or name_of(expression)
+    if pooled:
         adata = pp.combine(
             {f"{first} 0" if first in pooled else first: adata, **pooled}, mix_endpoints=mix_endpoints
         )
@@ -207,7 +218,8 @@ def run(
     tables |= {"differences": get.differences(adata), **_scores(adata, list(others))}
     if "bases" in (details := Ranking.load(adata, "ranking").details):
         tables["bases"] = details["bases"]
-    write_folder(out, adata, tables, overwrite=overwrite)
+    Names(None if pooled or first == NAMELESS else first, title).store(adata)
+    write_folder(out, adata, tables, overwrite=overwrite, paper=True)
     return adata
 
 

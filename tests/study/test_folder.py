@@ -17,7 +17,7 @@ from pancfs.study.manifest import MANIFEST, files_in, own_files
 
 @pytest.fixture(autouse=True)
 def _quick_report(monkeypatch):
-    def report(adata, path, external):
+    def report(adata, path, external, title):
         path.write_text("report")
         (path.parent / "figures").mkdir()
         (path.parent / "figures" / f"{adata.uns['label']}.svg").write_text("figure")
