@@ -167,7 +167,7 @@ def test_an_evaluation_has_no_held_out_part(study, tmp_path):
 def test_pooled_cohorts_are_described_one_by_one(tmp_path):
     pf.run(cohort(0), out=tmp_path, name="A", pool={"B": cohort(1)}, covariates=["stage"], **QUICK)
     table = {row[0].strip(): row[1:] for row in rows(tmp_path, "Patients")}
-    assert table["Characteristic"] == ("A (training)", "B (training)", "Pooled cohorts (training)")
+    assert table["Characteristic"] == ("A (training)", "B (training)", "Pooled data (training)")
     assert table["Patients"] == (110, 110, 220)
     for level, size in cohort(1).obs["stage"].value_counts().items():
         assert table[f"{level}, n (%)"][1].startswith(f"{size} (")

@@ -28,7 +28,8 @@ def patients(results: Results, names: Names) -> Iterator[str]:
     if signature:
         source = f"the {names.cohort} cohort" if names.cohort else "a training cohort"
         if validation and validation.left_out:
-            source = f"the pooled cohorts {listed(validation.left_out)}"
+            parts = f"the pooled data of {listed(validation.left_out)}"
+            source = f"{source}, using {parts}" if names.cohort else parts
         yield f"The signature was developed in {source} ({_size(signature.patients, signature.events)})."
     if validation and validation.external:
         yield _tested_in(validation)

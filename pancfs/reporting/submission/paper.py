@@ -23,7 +23,7 @@ class Paper(NamedTuple):
 
     @property
     def training(self) -> str:
-        return "Pooled cohorts" if self.validation.left_out else self.names.cohort or "Training cohort"
+        return self.names.cohort or ("Pooled data" if self.validation.left_out else "Training cohort")
 
     def cohort_label(self, cohort: str) -> str:
         if cohort in (HELD_OUT, APPARENT):

@@ -7,7 +7,7 @@ import pandas as pd
 from pancfs.reporting.submission import patients
 from pancfs.reporting.submission.paper import Paper
 from pancfs.reporting.submission.workbook import Cell, Number, Row, Sheet
-from pancfs.reporting.wording import number
+from pancfs.reporting.wording import listed, number
 from pancfs.results.validation import Interval, method_label
 from pancfs.validation.independence import MULTIVARIABLE, SCORE, UNIVARIATE
 from pancfs.validation.metrics import metric_label, metric_named
@@ -64,7 +64,7 @@ def _signature(paper: Paper) -> Sheet:
     signature, validation = paper.signature, paper.validation
     extra: dict[str, Cell]
     if validation.evaluated:
-        used, header = set(validation.final_genes()), "Used in this cohort"
+        used, header = set(validation.final_genes()), "Measured under this name"
         extra = {gene: "yes" if gene in used else "no" for gene in signature.genes}
     else:
         chosen, header = validation.frequency(), "Folds that chose it"
@@ -81,6 +81,10 @@ def _signature(paper: Paper) -> Sheet:
         f"The score is the sum of each coefficient times the gene's {values}{offset}. A score above {cutoff} "
         "is high risk."
     ]
+    if validation.evaluated and (renamed := sorted(used - set(signature.genes))):
+        notes.append(f"Genes that the cohort measures under another name were used too: {listed(renamed)}.")
+    if signature.is_bare and signature.given and signature.given.averaged:
+        notes.append("The score is made of means, which were taken over the measured genes alone.")
     if not signature.usable:
         notes.append("This formula carries no usable signal. It is shown for the record only.")
     return Sheet("Signature", "Genes and coefficients", ["Gene", "Coefficient", header], rows, notes)
