@@ -130,6 +130,8 @@ def run(
     check_folder(
         out, overwrite=overwrite, names=[*written, "deg.tsv", "key_genes.tsv"] if filtered else written
     )
+    if baselines is None:
+        r.prepare(*method_named(DEFAULT_BASELINE).selector_class.r_packages)
     reading, method_settings = split_reading(settings)
     for baseline in {*(baselines or ())} - {*BUILT_IN}:
         Recipe(baseline).selector()
