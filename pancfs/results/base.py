@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, fields
-from typing import ClassVar, NamedTuple, Self
+from typing import ClassVar, NamedTuple, Self, cast
 
 import numpy as np
 import pandas as pd
@@ -21,7 +21,9 @@ from pancfs.results.storage import Parts
 VERSION = 1
 RECORD = "record"
 _HEADER = {"design", "fingerprint", "version", "details"}
-_checked = ContextVar("checked", default=False)
+#: Inside ``already_checked``: each result that was loaded, by its AnnData and key, and whether it is stale.
+_loaded: ContextVar[dict[tuple[int, str], "Result"] | None] = ContextVar("loaded", default=None)
+_stale: ContextVar[dict["Result", bool] | None] = ContextVar("stale", default=None)
 
 
 class Choice(NamedTuple):
@@ -65,6 +67,14 @@ class Result:
         record = record_of(adata, key)
         if record is None or record["kind"] != cls.kind:
             raise InputError(f"uns[{key!r}] is not a result of {cls.made_by}.")
+        if (loaded := _loaded.get()) is None:
+            return cls._unpacked(adata, key, record)
+        if (id(adata), key) not in loaded:
+            loaded[id(adata), key] = cls._unpacked(adata, key, record)
+        return cast(Self, loaded[id(adata), key])
+
+    @classmethod
+    def _unpacked(cls, adata: AnnData, key: str, record: Parts) -> Self:
         parts = storage.unpacked({name: part for name, part in adata.uns[key].items() if name != RECORD})
         own = {each.name: parts.pop(each.name) for each in fields(cls) if each.name in parts.keys() - _HEADER}
         design = Design.from_json(record["design"]) if "design" in record else None
@@ -81,7 +91,7 @@ class Result:
     def current(cls, adata: AnnData, key: str) -> Self:
         """The result under ``key``, if it is still of these data."""
         result = cls.load(adata, key)
-        if not _checked.get() and result.is_stale(adata):
+        if result.is_stale(adata):
             raise InputError(f"The data have changed since uns[{key!r}] was made. Run {cls.made_by} again.")
         return result
 
@@ -96,6 +106,13 @@ class Result:
 
     def is_stale(self, adata: AnnData) -> bool:
         """Whether the samples, outcomes or values that made the result are no longer those of ``adata``."""
+        if (known := _stale.get()) is None:
+            return self._differs_from(adata)
+        if self not in known:
+            known[self] = self._differs_from(adata)
+        return known[self]
+
+    def _differs_from(self, adata: AnnData) -> bool:
         if self.version == unversioned.VERSION:
             return unversioned.has_changed(adata, self.design, vars(self))
         if self.fingerprint is None:
@@ -169,12 +186,16 @@ def written_columns(adata: AnnData, keys: Iterable[str]) -> list[str]:
 
 @contextmanager
 def already_checked() -> Iterator[None]:
-    """For a caller that has left out the stale results itself, and goes on to draw many plots."""
-    token = _checked.set(True)
+    """For a block that changes no data and no result. Each result is then loaded and checked only once."""
+    if _loaded.get() is not None:
+        yield
+        return
+    loaded, stale = _loaded.set({}), _stale.set({})
     try:
         yield
     finally:
-        _checked.reset(token)
+        _loaded.reset(loaded)
+        _stale.reset(stale)
 
 
 def _written(adata: AnnData, key: str) -> list[str]:

@@ -37,11 +37,15 @@ def packed(value: object) -> object:
 
 def unpacked(parts: Parts) -> Parts:
     """The parts, with each table a copy whose text is plain strings."""
-    tables = {name: part for name, part in parts.items() if isinstance(part, pd.DataFrame)}
-    return parts | {
-        name: table.astype(dict.fromkeys(table.select_dtypes("category").columns, object))
-        for name, table in tables.items()
-    }
+    return parts | {name: _plain(part) for name, part in parts.items() if isinstance(part, pd.DataFrame)}
+
+
+def _plain(table: pd.DataFrame) -> pd.DataFrame:
+    table = table.copy()
+    for name, kind in table.dtypes.items():
+        if isinstance(kind, pd.CategoricalDtype):
+            table[name] = table[name].astype(object)
+    return table
 
 
 def exists(adata: AnnData, place: str) -> bool:

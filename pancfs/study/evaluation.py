@@ -6,7 +6,7 @@ from typing import Unpack
 import pandas as pd
 from anndata import AnnData
 
-from pancfs import get, tl
+from pancfs import tl
 from pancfs._utils.files import PathLike
 from pancfs._utils.options import takes
 from pancfs._utils.seeds import Rng
@@ -102,11 +102,12 @@ def evaluate(
         mix_endpoints=mix_endpoints,
         rng=rng,
     )
-    rows = Validation.load(adata, "validation").rows().set_index("sample")
+    validated = Validation.load(adata, "validation")
+    rows = validated.rows().set_index("sample")
     scores = rows[["time", "event", "risk"]].astype({"event": int})
     scores["risk_group"] = rows["high"].map({False: "low", True: "high"})
     Names(title=title).store(adata)
     write_folder(
-        out, adata, {"differences": get.differences(adata), "scores": scores}, overwrite=overwrite, paper=True
+        out, adata, {"differences": validated.differences, "scores": scores}, overwrite=overwrite, paper=True
     )
     return adata

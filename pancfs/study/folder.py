@@ -19,6 +19,7 @@ from pancfs._utils.files import PathLike, to_tsv
 from pancfs.reporting.calculator import calculator, why_no_calculator
 from pancfs.reporting.names import Names
 from pancfs.reporting.submission import submission
+from pancfs.results.base import already_checked
 from pancfs.results.validation import Validation
 from pancfs.study.manifest import MANIFEST, files_in, own_files, write_manifest
 
@@ -54,7 +55,7 @@ def write_folder(
     """
     folder = Path(out).expanduser()
     title = Names.of(adata).title if paper else None
-    with _draft(folder) as draft:
+    with _draft(folder) as draft, already_checked():
         if paper:
             submission(adata, draft)
         stored = {key: adata.uns[key]["table"] for key in TABLES if key in adata.uns}

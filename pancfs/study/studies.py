@@ -22,6 +22,7 @@ from pancfs.io.options import ReadOptions
 from pancfs.io.prior import Prior
 from pancfs.reporting.names import Names
 from pancfs.reporting.submission import FILES
+from pancfs.results.base import already_checked
 from pancfs.results.kinds import Ranking
 from pancfs.results.validation import Validation
 from pancfs.signature.methods import DEFAULT_BASELINE, DEFAULT_METHOD, method_named
@@ -217,11 +218,12 @@ def run(
         )
     if get.signature(adata).genes and r.has("survival"):
         tl.cox(adata, covariates=covariates)
-    tables |= {"differences": get.differences(adata), **_scores(adata, list(others))}
-    if "bases" in (details := Ranking.load(adata, "ranking").details):
-        tables["bases"] = details["bases"]
     Names(None if pooled or first == NAMELESS else first, title).store(adata)
-    write_folder(out, adata, tables, overwrite=overwrite, paper=True)
+    with already_checked():
+        tables |= {"differences": get.differences(adata), **_scores(adata, list(others))}
+        if "bases" in (details := Ranking.load(adata, "ranking").details):
+            tables["bases"] = details["bases"]
+        write_folder(out, adata, tables, overwrite=overwrite, paper=True)
     return adata
 
 
