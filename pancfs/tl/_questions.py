@@ -1,6 +1,6 @@
 """The options that ``validate`` and ``evaluate`` share, checked against the cohort."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TypeAlias
 
@@ -9,15 +9,15 @@ import pandas as pd
 from pancfs._utils.errors import InputError, some
 from pancfs._utils.files import PathLike
 from pancfs.data.cohort import Cohort
-from pancfs.data.covariates import as_list
 from pancfs.io.gene_sets import read_gmt
 from pancfs.signature.formula import Formula
 from pancfs.signature.published import PROGRAMS
 from pancfs.validation.clinical import check_covariates
 from pancfs.validation.horizons import horizons_for
+from pancfs.validation.rivals import GeneList, genes_or_formula
 from pancfs.validation.scrutiny import Questions
 
-GivenPrograms: TypeAlias = Sequence[PathLike] | Mapping[str, Sequence[str]]
+GivenPrograms: TypeAlias = Sequence[PathLike] | Mapping[str, GeneList]
 MOST_PROGRAMS = 500
 
 
@@ -31,24 +31,32 @@ def questions_for(
     questions = Questions(
         horizons=horizons_for(cohort.survival, horizons),
         covariates=covariates,
-        subgroups=covariates if subgroups is None else as_list(subgroups),
+        subgroups=covariates if subgroups is None else _names("subgroups", subgroups),
         programs=_programs(cohort, list(PROGRAMS) if programs is None else programs),
     )
     check_covariates(cohort, questions.columns)
     return questions
 
 
+def _names(option: str, given: Sequence[PathLike]) -> list[str]:
+    names = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    if not all(isinstance(name, str | Path) for name in names):
+        raise InputError(f"{option} must be a name or a list of names, not {given!r}.")
+    return list(dict.fromkeys(map(str, names)))
+
+
 def _programs(cohort: Cohort, given: GivenPrograms) -> dict[str, Formula | None]:
     if isinstance(given, Mapping):
-        return _mean_scores(given)
+        return _formulas(given)
     programs: dict[str, Formula | None] = {}
-    for name in map(str, [given] if isinstance(given, str | Path) else given):
+    for name in _names("programs", given):
         if name in cohort.obs:
             programs[name] = None
         elif name in PROGRAMS:
             programs[name] = Formula.of(name)
         elif Path(name).expanduser().is_file():
-            programs |= _mean_scores(read_gmt(Path(name).expanduser()))
+            sets = read_gmt(Path(name).expanduser())
+            programs |= _formulas({title: genes for title, genes in sets.items() if len(genes)})
         else:
             raise InputError(
                 f"The program {name!r} is not a clinical column, a GMT file or one of: {some(PROGRAMS)}."
@@ -56,11 +64,14 @@ def _programs(cohort: Cohort, given: GivenPrograms) -> dict[str, Formula | None]
     return programs
 
 
-def _mean_scores(sets: Mapping[str, Sequence[str]]) -> dict[str, Formula | None]:
+def _formulas(sets: Mapping[str, GeneList]) -> dict[str, Formula | None]:
+    """Genes without weights count by their mean z-score."""
     if len(sets) > MOST_PROGRAMS:
         raise InputError(f"There are {len(sets):,} programs, and the most is {MOST_PROGRAMS}. Keep to fewer.")
-    return {
-        str(name): Formula(pd.Series(1.0, as_list(genes)), standardized=True, averaged=True)
-        for name, genes in sets.items()
-        if len(genes)
-    }
+    formulas: dict[str, Formula | None] = {}
+    for name, given in sets.items():
+        listed = genes_or_formula(given, f"The program {name!r}")
+        if not isinstance(listed, Formula):
+            listed = Formula(pd.Series(1.0, listed), standardized=True, averaged=True)
+        formulas[str(name)] = listed
+    return formulas

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 from anndata import AnnData
+from sklearn.base import clone
 
 from pancfs._utils.errors import InputError, warn
 from pancfs._utils.files import PathLike
@@ -60,7 +61,7 @@ from pancfs.validation.finished import Final, final_models, frozen_risks, with_c
 from pancfs.validation.outside import refuse_own_patients
 from pancfs.validation.predictions import HELD_OUT
 from pancfs.validation.preselection import looks_preselected
-from pancfs.validation.rivals import GeneList, lists_of, refuse_fitted_on, rivals_of
+from pancfs.validation.rivals import GeneList, lists_of, named_lists, refuse_fitted_on, rivals_of
 from pancfs.validation.scrutiny import Questions
 
 if TYPE_CHECKING:
@@ -125,7 +126,7 @@ def validate(
         ``obs`` columns, such as a treatment, in whose levels the score is tested. By default, the covariates.
     programs
         What the score might only reflect: ``"moffitt2015"`` and ``"proliferation"`` (the default), GMT files
-        and ``obs`` columns; or a dict of gene lists.
+        and ``obs`` columns; or a dict of gene lists or of weights by gene.
     horizons
         The times, in years, at which AUC and predicted chances are judged. By default three that suit the
         follow-up: 0.5, 1 and 2 in pancreatic cancer.
@@ -183,8 +184,9 @@ def validate(
     adata = writable(adata, copy=copy)
     check_counts(n_random=n_random, n_permutations=n_permutations)
     seed, covariates, external = resolve_seed(rng), as_list(covariates), _named(external)
-    of_survival = (covariates, subgroups, programs, horizons, external, gene_lists, n_random, calibration)
-    if groupby is not None and any(of_survival):
+    gene_lists = named_lists(gene_lists)
+    asked = any(option is not None for option in (subgroups, programs, horizons))
+    if groupby is not None and any((asked, covariates, external, gene_lists, n_random, calibration)):
         raise InputError(
             "covariates, subgroups, programs, horizons, external, gene_lists, n_random and calibration need "
             "survival, not groupby."
@@ -211,14 +213,14 @@ def validate(
     questions = Questions()
     if groupby is None:
         questions = questions_for(cohort, horizons, covariates, subgroups, programs)
-        refuse_fitted_on(cohort, gene_lists or {})
+        refuse_fitted_on(cohort, gene_lists)
     offered = offered_genes(recipe, cohort)
     if not independent_genes:
         refuse_chosen_genes(adata, cohort, {"The genes to validate": offered, **_gene_lists(gene_lists)})
     others = external_cohorts(cohort, external, mix_endpoints=mix_endpoints)
     others = {name: with_columns(other, questions.columns) for name, other in others.items()}
     for name, other in others.items():
-        refuse_fitted_on(other, gene_lists or {})
+        refuse_fitted_on(other, gene_lists)
         if recipe.prior is not None:
             refuse_own_patients(recipe.prior, other, name)
 
@@ -231,15 +233,13 @@ def validate(
         cohort = shared
     if n_repeats is None:
         n_repeats = N_REPEATS if method_named(recipe.method).fast else FEW_REPEATS
-    elif cv is not None or not (isinstance(n_repeats, Integral) and 1 <= n_repeats <= MOST_REPEATS):
+    elif cv is not None or not _is_repeat_count(n_repeats):
         raise InputError(f"n_repeats must be a whole number from 1 to {MOST_REPEATS}, and can't go with cv.")
     folds, left_out = _folds(cohort, cv, adata.n_obs, seed, n_repeats)
     quick = method_named(recipe.method).quick
     calibrate = bool(covariates) or (groupby is None and (quick if calibration is None else calibration))
     recipe.set_params(calibrate=calibrate, sizes=SIZES if quick else (), shortcuts=shortcuts)
-    rivals = rivals_of(
-        recipe, shared, None if baselines is None else as_list(baselines), gene_lists or {}, seed
-    )
+    rivals = rivals_of(recipe, shared, None if baselines is None else as_list(baselines), gene_lists, seed)
     ours = Job(recipe.method, recipe, covariates, questions.horizons)
 
     with workers(n_jobs, client=client, checkpoint=checkpoint):
@@ -247,6 +247,8 @@ def validate(
             final = Final.of(with_clinical(saved.signature, cohort, covariates, saved.out_of_fold))
         else:
             whole = recipe if groupby is None else recipe.for_fold("all")  # for the apparent AUC alone
+            if others:  # only a whole signature knows its scale, which theirs must be checked against
+                whole = clone(whole).set_params(calibrate=True)
             final = final_models([ours._replace(recipe=whole)], cohort)[ours.name]
         frozen: dict[str, np.ndarray] = {}
         not_frozen: list[str] = []
@@ -310,6 +312,10 @@ def _named(external: Mapping[str, AnnData] | None) -> Mapping[str, AnnData]:
     return external
 
 
+def _is_repeat_count(count: object) -> bool:
+    return isinstance(count, Integral) and not isinstance(count, bool) and 1 <= int(count) <= MOST_REPEATS
+
+
 def _recipe(
     saved: FittedSignature | None,
     method: str | None,
@@ -345,10 +351,10 @@ def _is_of(saved: FittedSignature, recipe: Recipe, adata: AnnData, cohort: Cohor
     return True
 
 
-def _gene_lists(gene_lists: Mapping[str, GeneList] | None) -> dict[str, pd.Index]:
+def _gene_lists(gene_lists: Mapping[str, GeneList]) -> dict[str, pd.Index]:
     return {
         f"The genes of {name}": listed.weights.index if isinstance(listed, Formula) else listed
-        for name, listed in lists_of("", [], gene_lists or {}).items()
+        for name, listed in lists_of("", [], gene_lists).items()
     }
 
 

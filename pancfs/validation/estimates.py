@@ -35,14 +35,23 @@ def overlap_factor(folds: list[Fold]) -> float:
     return 1 / len(folds) + sum(len(it.test) for it in folds) / sum(len(it.train) for it in folds)
 
 
-def over_folds(values: Iterable[float], folds: list[Fold]) -> Estimate:
-    """The mean of one value for each fold."""
+def over_folds(values: Iterable[float], folds: list[Fold], errors: Iterable[float] = ()) -> Estimate:
+    """The mean of one value for each fold.
+
+    The variance between folds turns on how the patients happened to be dealt. In Nadeau and Bengio's model
+    its expectation is a fold's own variance times the share of patients in training. So the folds' own
+    standard ``errors``, which hardly change with the deal, give it a floor.
+    """
     known = np.array([value for value in values if not np.isnan(value)])
     if len(known) < 2:
         return Estimate(
             known[0] if len(known) else np.nan, note="an interval needs two folds with an estimate"
         )
-    return Estimate(known.mean(), np.sqrt(overlap_factor(folds) * known.var(ddof=1)), len(known) - 1)
+    variance = known.var(ddof=1)
+    if own := [error**2 for error in errors if not np.isnan(error)]:
+        in_training = np.mean([len(fold.train) / (len(fold.train) + len(fold.test)) for fold in folds])
+        variance = max(variance, in_training * np.mean(own))
+    return Estimate(known.mean(), np.sqrt(overlap_factor(folds) * variance), len(known) - 1)
 
 
 def over_repeats(estimates: list[Estimate], folds: list[Fold]) -> Estimate:

@@ -1,6 +1,7 @@
 """The times at which survival is judged. Each goes by a name such as ``"0.5y"``."""
 
 from collections.abc import Sequence
+from numbers import Real
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from pancfs.data.outcomes import DAYS_PER_YEAR, Survival
 from pancfs.survival.curves import kaplan_meier
 from pancfs.survival.horizon import LEAST_AT_RISK
 
-MOST_HORIZONS = 12
+MOST_HORIZONS, _MOST_YEARS = 12, 100
 _LONG = ((3, 5, 10), (1, 3, 5), (1, 2, 3))
 _SHORT, _SHORTEST = (0.5, 1, 2), (0.25, 0.5, 1)
 #: A long horizon needs this share of the patients still followed, and this chance of no event.
@@ -20,12 +21,17 @@ def horizons_for(outcome: Survival, years: float | Sequence[float] | None) -> li
     """The given years, or else the longest usual three that the disease and the follow-up reach."""
     if years is None:
         years = _usual(outcome)
-    given = np.atleast_1d(years)
-    if given.dtype.kind not in "iuf" or not 0 < len(given) <= MOST_HORIZONS or not (given >= 0.01).all():
+    given = np.atleast_1d(np.array(years, dtype=object))
+    if not 0 < len(given) <= MOST_HORIZONS or not all(map(_is_time, given)):
         raise InputError(f"horizons must be 1 to {MOST_HORIZONS} times in years, such as 0.5, not {years!r}.")
-    if given.min() > (longest := outcome.time.max() / DAYS_PER_YEAR):
+    longest = outcome.time.max() / DAYS_PER_YEAR
+    if given.min() > longest or given.max() > _MOST_YEARS:
         raise InputError(f"horizons are in years, and the longest follow-up is {longest:.1f} years.")
     return list(dict.fromkeys(map(horizon_name, np.sort(given))))
+
+
+def _is_time(years: object) -> bool:
+    return isinstance(years, Real) and not isinstance(years, bool) and 0.01 <= float(years) < np.inf
 
 
 def _usual(outcome: Survival) -> Sequence[float]:

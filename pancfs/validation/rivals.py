@@ -1,6 +1,6 @@
 """The recipes and formulas that a signature is compared with."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -74,6 +74,25 @@ class Rivals:
         )
 
 
+def named_lists(gene_lists: Mapping[str, GeneList] | None) -> Mapping[str, GeneList]:
+    """The ``gene_lists`` option, checked."""
+    gene_lists = {} if gene_lists is None else gene_lists
+    if not isinstance(gene_lists, Mapping):
+        raise InputError('gene_lists must name each list, as in gene_lists={"mine": ["MET", "AREG"]}.')
+    return gene_lists
+
+
+def genes_or_formula(listed: GeneList, what: str) -> pd.Index | Formula:
+    """A list as its genes or, if it has weights, as a formula."""
+    if isinstance(listed, Signature):
+        return listed.given or Formula(listed.coefficients * listed.model.sd, True)
+    if isinstance(listed, Mapping) or (isinstance(listed, pd.Series) and is_numeric_dtype(listed)):
+        return Formula.of(listed)
+    if not isinstance(listed, Iterable) or not (genes := as_list(listed)):
+        raise InputError(f"{what} needs genes, or a weight for each gene, not {listed!r}.")
+    return as_names(pd.Index(genes))
+
+
 def lists_of(
     method: str, baselines: Sequence[str], gene_lists: Mapping[str, GeneList]
 ) -> dict[str, pd.Index | Formula]:
@@ -84,12 +103,7 @@ def lists_of(
     for name in (name for name in baselines if name in BUILT_IN and name != method):
         lists[name] = Formula.of(name) if name in PROGRAMS else pd.Index(PUBLISHED[name])
     for name, listed in gene_lists.items():
-        if isinstance(listed, Signature):
-            lists[str(name)] = listed.given or Formula(listed.coefficients * listed.model.sd, True)
-        elif isinstance(listed, Mapping) or (isinstance(listed, pd.Series) and is_numeric_dtype(listed)):
-            lists[str(name)] = Formula.of(listed)
-        else:
-            lists[str(name)] = as_names(pd.Index(as_list(listed)))
+        lists[str(name)] = genes_or_formula(listed, f"The gene list {name!r}")
     return lists
 
 

@@ -49,4 +49,9 @@ def _levels(values: pd.Series) -> dict[str, np.ndarray]:
     if values.nunique() <= _MOST_NUMBERS_AS_LEVELS:
         return {f"{level:g}": (values == level).to_numpy() for level in np.unique(values.dropna())}
     median = values.median()
+    if median == values.max():
+        return {
+            f"< {median:.4g}": (values < median).to_numpy(),
+            f"≥ {median:.4g}": (values == median).to_numpy(),
+        }
     return {f"≤ {median:.4g}": (values <= median).to_numpy(), f"> {median:.4g}": (values > median).to_numpy()}

@@ -1,6 +1,6 @@
 """From every model's predictions to the tables that users read."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -41,6 +41,7 @@ class Summary:
         self.methods = {str(method): rows for method, rows in scores.groupby("method", sort=False)}
         self.horizons, self.seed, self.folds, self.left_out = horizons, seed, folds, left_out
         self.n_external = len(set(scores["cohort"]) - {HELD_OUT, APPARENT})
+        self.survival = "time" in scores
 
     def estimates(self) -> pd.DataFrame:
         """The columns ``method``, ``cohort``, ``metric``, ``estimate``, ``low``, ``high`` and ``note``."""
@@ -76,7 +77,7 @@ class Summary:
             if self.left_out:
                 estimate = over_left_out_cohorts(list(map(Estimate, part["estimate"], part["se"])))
             else:
-                estimate = over_folds(part["estimate"], self._folds_of(part))
+                estimate = self._over_folds(map(Estimate, part["estimate"], part["se"]), self._folds_of(part))
             rows.append((size, *estimate.interval().clip(0, 1)))
         return pd.DataFrame(np.reshape(rows, (-1, 4)), columns=["n_genes", *_INTERVAL]).astype(
             {"n_genes": int}
@@ -84,6 +85,11 @@ class Summary:
 
     def _folds_of(self, rows: pd.DataFrame) -> list[Fold]:
         return [self.folds[number] for number in rows["fold"].unique()]
+
+    def _over_folds(self, estimates: Iterable[Estimate], folds: list[Fold]) -> Estimate:
+        """A class AUC's own error sets no floor: in a perfect fold it is a bound, and no standard error."""
+        values, errors = np.array([estimate[:2] for estimate in estimates]).T
+        return over_folds(values, folds, errors if self.survival else ())
 
     def _in_one(self, rows: pd.DataFrame) -> Estimates:
         """Every metric for the predictions of one model on one set of patients."""
@@ -96,10 +102,7 @@ class Summary:
             folds = self._folds_of(context.everyone)
             parts = context.everyone.groupby("fold" if metric.by_fold else "repeat")
             each = [metric.measure(part, context) for _, part in parts]
-            if metric.by_fold:
-                estimate = over_folds((part.value for part in each), folds)
-            else:
-                estimate = over_repeats(each, folds)
+            estimate = self._over_folds(each, folds) if metric.by_fold else over_repeats(each, folds)
             estimates[name] = metric.settle(estimate, rows) if metric.settle else estimate
         return estimates
 

@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from pancfs.data.outcomes import Survival
 from pancfs.survival.concordance import harrell_c, uno_c
-from pancfs.survival.curves import kaplan_meier, log_rank
+from pancfs.survival.curves import kaplan_meier, log_rank, median_follow_up, median_time
 from pancfs.survival.horizon import brier, net_benefit, roc_curve, time_auc, withheld
 
 patients = st.lists(
@@ -136,3 +136,19 @@ def test_withheld_says_why():
     assert "only 9 patients" in withheld(outcome, 21)
     assert "the longest is 30 days" in withheld(outcome, 40)
     assert "only 4 events" in withheld(outcome, 4)
+
+
+@pytest.mark.r
+def test_medians_match_r_in_small_cohorts_whose_curves_rest_at_one_half(in_r):
+    random, cohorts = np.random.default_rng(0), np.repeat(np.arange(100), 6)
+    outcome = Survival(random.integers(1, 9, 600).astype(float), random.random(600) < 0.6, cohorts)
+    expected = in_r(
+        cohorts[:, None],
+        outcome,
+        """for (y in list(Surv(d$time, d$event), Surv(d$time, 1 - d$event)))
+          out(summary(survfit(y ~ d$s))$table[, "median"])""",
+    )
+    found = [
+        [median(outcome[cohorts == n]) for n in range(100)] for median in (median_time, median_follow_up)
+    ]
+    assert_allclose(found, expected)

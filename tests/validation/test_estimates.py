@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
+from scipy import stats
 
-from pancfs.validation.estimates import Estimate, over_cohorts, over_left_out_cohorts
+from pancfs.data.folds import Fold
+from pancfs.validation.estimates import Estimate, over_cohorts, over_folds, over_left_out_cohorts
 
 
 def test_cohorts_that_agree_are_weighted_by_precision_alone():
@@ -41,3 +43,20 @@ def test_left_out_cohorts_cover_chance_on_noise(sizes):
         covered.append([abs(found.value) < 1.96 * found.se for found in (ours, independent)])
     ours, independent = np.mean(covered, axis=0)
     assert independent < 0.93 < ours < 0.97
+
+
+def test_the_folds_own_errors_steady_the_interval_of_a_mean_and_keep_its_width():
+    """For the plain mean of independent values, whose true standard error is known."""
+    random = np.random.default_rng(0)
+    values, plain, floored = stats.zscore(random.normal(size=120)), [], []
+    for _ in range(100):
+        deals = [random.permutation(120).reshape(5, 24) for _ in range(10)]
+        tests = np.concatenate(deals)
+        folds = [Fold(n // 5, n, np.setdiff1d(np.arange(120), test), test) for n, test in enumerate(tests)]
+        means, errors = values[tests].mean(axis=1), stats.sem(values[tests], axis=1)
+        plain.append(over_folds(means, folds).se)
+        floored.append(over_folds(means, folds, errors).se)
+    assert (np.array(floored) >= plain).all()
+    assert np.mean(floored) == pytest.approx(np.mean(plain), rel=0.06)
+    assert min(plain) < 120**-0.5 < min(floored)
+    assert np.std(floored) < 0.7 * np.std(plain)

@@ -9,7 +9,9 @@ from statsmodels.stats.meta_analysis import combine_effects
 import pancfs as pf
 from pancfs import r
 from pancfs.results.validation import Validation
+from pancfs.survival.concordance import harrell_c
 from pancfs.validation.estimates import Estimate, over_cohorts
+from pancfs.validation.predictions import outcome_of
 
 
 def part(adata, name):
@@ -35,6 +37,8 @@ def validated(_fitted):
         gene_lists={"noise": _fitted.var.query("not planted").index[:5]},
         covariates=["age", "stage"],
         external=others,
+        horizons=[1, 3, 5],
+        n_repeats=2,
         n_random=19,
         n_permutations=4,
         copy=True,
@@ -45,8 +49,11 @@ def test_held_out_c_and_differences_have_nadeau_and_bengios_interval(validated):
     held = part(validated, "scores").query("cohort == 'held-out'")
     c = held.groupby(["method", "fold"])[["time", "event", "score"]].apply(concordance)
     difference = pf.get.differences(validated).query("rival == 'univariate' and cohort == 'held-out'").iloc[0]
-    for found, values in ((figure(validated), c["gated"]), (difference, c["gated"] - c["univariate"])):
-        half = stats.t.ppf(0.975, 9) * np.sqrt((1 / 10 + 1 / 4) * values.var())
+    folds = held.query("method == 'gated'").groupby("fold")
+    within = np.mean([harrell_c(rows["score"].to_numpy(), outcome_of(rows)).se ** 2 for _, rows in folds])
+    cases = (figure(validated), c["gated"], 4 / 5 * within), (difference, c["gated"] - c["univariate"], 0)
+    for found, values, least in cases:
+        half = stats.t.ppf(0.975, 9) * np.sqrt((1 / 10 + 1 / 4) * max(values.var(), least))
         np.testing.assert_allclose(
             found[["estimate", "low", "high"]].astype(float), values.mean() + np.r_[0, -half, half]
         )
@@ -81,8 +88,8 @@ def test_an_external_cohort_is_scored_by_the_saved_signature(validated, other):
 
 
 def test_a_reversed_external_cohort_is_not_flipped(fitted, other):
-    other.obs["time"] = np.exp(pf.get.signature(fitted).predict(other)) * 100
-    pf.tl.validate(fitted, baselines=[], external={"B": other}, calibration=False)
+    other.obs["time"] = np.exp(stats.zscore(pf.get.signature(fitted).predict(other))) * 400
+    pf.tl.validate(fitted, baselines=[], external={"B": other}, calibration=False, n_repeats=2)
     assert figure(fitted, cohort="B")["estimate"] < 0.1
 
 
@@ -91,7 +98,7 @@ def test_results_survive_h5ad(validated, tmp_path):
     again = anndata.read_h5ad(tmp_path / "results.h5ad")
     for getter in (pf.get.validation, pf.get.differences, pf.get.ranking, pf.get.stand_ins):
         pd.testing.assert_frame_equal(getter(again), getter(validated), check_index_type=False)
-    pf.tl.validate(again, baselines=[], calibration=False)
+    pf.tl.validate(again, baselines=[], calibration=False, n_repeats=2)
     assert figure(again).equals(figure(validated))
 
 
@@ -121,7 +128,7 @@ def test_shuffled_outcomes_look_good_only_where_apparent(small):
         small.obs[["time", "event"]] = np.random.default_rng(seed).permutation(
             small.obs[["time", "event"]].to_numpy()
         )
-        pf.tl.validate(small, baselines=[], calibration=False, rng=seed)
+        pf.tl.validate(small, baselines=[], calibration=False, n_repeats=2, rng=seed)
         found.append([figure(small, cohort=cohort)["estimate"] for cohort in ("held-out", "apparent")])
     held_out, apparent = np.mean(found, axis=0)
     assert held_out == pytest.approx(0.5, abs=0.05)
@@ -131,19 +138,19 @@ def test_shuffled_outcomes_look_good_only_where_apparent(small):
 def test_the_stored_recipe_is_the_one_validated(small):
     mask = np.arange(200) < 50
     pf.tl.signature(small, method="univariate", n_genes=2, mask_var=mask)
-    pf.tl.validate(small, baselines=[])
+    pf.tl.validate(small, baselines=[], n_repeats=2)
     chosen = part(small, "chosen")
     assert set(chosen["method"]) == {"univariate"}
     assert chosen.groupby("fold").size().max() == 2
     assert set(chosen["gene"]) <= set(small.var_names[mask])
     with pytest.warns(pf.PancfsWarning, match="fitted afresh"):
-        pf.tl.validate(small[20:].copy(), baselines=[])
+        pf.tl.validate(small[20:].copy(), baselines=[], n_repeats=2)
 
 
 def test_a_horizon_past_follow_up_alone_is_withheld(small):
     late = small.obs["time"] > 800
     small.obs.loc[late, ["time", "event"]] = (800, 0)
-    pf.tl.validate(small, method="univariate", baselines=[])
+    pf.tl.validate(small, method="univariate", baselines=[], horizons=[1, 3], n_repeats=2)
     assert figure(small, "univariate", metric="auc_1y")["estimate"] > 0.5
     assert np.isnan(figure(small, "univariate", metric="auc_3y")["estimate"])
     assert "800 days" in figure(small, "univariate", metric="auc_3y")["note"]
@@ -151,7 +158,7 @@ def test_a_horizon_past_follow_up_alone_is_withheld(small):
 
 def test_a_model_with_no_gene_scores_one_half(small):
     pf.tl.signature(small, method="gene_list", genes=["ABSENT"])
-    pf.tl.validate(small, baselines=[])
+    pf.tl.validate(small, baselines=[], n_repeats=2)
     assert "No usable signal" in repr(pf.get.signature(small))
     assert figure(small, "gene_list")["estimate"] == 0.5
     assert "one risk group" in figure(small, "gene_list", metric="hazard_ratio")["note"]
@@ -159,7 +166,7 @@ def test_a_model_with_no_gene_scores_one_half(small):
 
 def test_class_auc_is_the_mean_over_folds(small):
     small.obs["group"] = np.where(small.obs["time"] < 400, "early", "late")
-    pf.tl.validate(small, groupby="group", baselines=["univariate"])
+    pf.tl.validate(small, groupby="group", baselines=["univariate"], n_repeats=2)
     held = part(small, "scores").query("cohort == 'held-out' and method == 'gated'")
     expected = np.mean([roc_auc_score(rows["label"], rows["score_1"]) for _, rows in held.groupby("fold")])
     assert figure(small, metric="auc")["estimate"] == pytest.approx(expected)
@@ -174,7 +181,7 @@ def test_training_patients_are_not_external(fitted):
 def test_without_r_lasso_is_skipped_unless_asked_for(fitted, monkeypatch):
     monkeypatch.setenv("PANCFS_NO_R", "1")
     r.stop()
-    pf.tl.validate(fitted, calibration=False)
+    pf.tl.validate(fitted, calibration=False, n_repeats=2)
     assert part(fitted, "skipped")["method"].tolist() == ["lasso"]
     with pytest.raises(pf.PancfsError, match="needs R"):
         pf.tl.validate(fitted, baselines=["lasso"])
