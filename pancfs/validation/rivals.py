@@ -1,6 +1,6 @@
 """The recipes and formulas that a signature is compared with."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -12,7 +12,6 @@ from pancfs import r
 from pancfs._utils.errors import InputError, some
 from pancfs._utils.progress import log
 from pancfs.data.cohort import Cohort
-from pancfs.data.covariates import as_list
 from pancfs.data.names import as_names
 from pancfs.selectors.gene_list import PUBLISHED
 from pancfs.signature.formula import Formula, Weights
@@ -88,9 +87,9 @@ def genes_or_formula(listed: GeneList, what: str) -> pd.Index | Formula:
         return listed.given or Formula(listed.coefficients * listed.model.sd, True)
     if isinstance(listed, Mapping) or (isinstance(listed, pd.Series) and is_numeric_dtype(listed)):
         return Formula.of(listed)
-    if not isinstance(listed, Iterable) or not (genes := as_list(listed)):
+    if not isinstance(listed, Collection) or not len(listed):
         raise InputError(f"{what} needs genes, or a weight for each gene, not {listed!r}.")
-    return as_names(pd.Index(genes))
+    return as_names(pd.Index([listed] if isinstance(listed, str) else list(listed)).unique())
 
 
 def lists_of(
