@@ -5,6 +5,7 @@ from ._cox import cox as cox
 from ._genes import ranking as ranking
 from ._genes import selection_frequency as selection_frequency
 from ._genes import signature as signature
+from ._heatmap import heatmap as heatmap
 from ._kaplan_meier import kaplan_meier as kaplan_meier
 from ._kaplan_meier import km_genes as km_genes
 from ._km_scan import km_scan as km_scan
@@ -13,6 +14,9 @@ from ._omics import enrich as enrich
 from ._omics import overlap as overlap
 from ._omics import volcano as volcano
 from ._roc import roc as roc
+from ._score import programs as programs
+from ._score import score_cox as score_cox
+from ._score import subgroups as subgroups
 from ._top_counts import top_counts as top_counts
 from ._validation import forest as forest
 from ._validation import nulls as nulls

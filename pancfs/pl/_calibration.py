@@ -8,16 +8,15 @@ from matplotlib.ticker import PercentFormatter
 
 from pancfs._utils.files import PathLike
 from pancfs.pl._legend import legend_below
-from pancfs.pl._style import GREY, LOW, Size, capital, panels
+from pancfs.pl._style import GREY, Size, capital, colour_of, panels
 from pancfs.results.validation import Validation, method_label
 from pancfs.survival.curves import kaplan_meier
 from pancfs.survival.horizon import net_benefit
-from pancfs.validation.horizons import horizon_days, horizon_label
-from pancfs.validation.predictions import (
-    outcome_of,
-)
+from pancfs.validation.horizons import horizon_days, horizon_label, horizon_years
+from pancfs.validation.predictions import CLINICAL, COMBINED, outcome_of
 
 PATIENTS_IN_GROUP, MOST_GROUPS = 30, 10
+_QUARTERS = np.linspace(0, 1, 5)
 _THRESHOLDS = np.linspace(0.01, 0.95, 95)
 
 
@@ -34,6 +33,7 @@ def calibration(
 
     Each point is about 30 patients (a tenth, in a large cohort) with similar predictions, and their
     Kaplan–Meier estimate with its 95% interval. Held-out predictions are those of the first repeat.
+    With covariates, the clinical model and the one of genes and clinical data are drawn too.
 
     Parameters
     ----------
@@ -51,21 +51,43 @@ def calibration(
     validated = Validation.current(adata, key)
     cohort = cohort or validated.main
     validated.require_survival("Calibration")
-    rows, horizons = validated.first_repeat(cohort), validated.drawable("brier", cohort, years)
-    with panels(len(horizons), figsize, save, each=(3.4, 3.4)) as (figure, axes):
+    methods, horizons = _drawable(validated, cohort, years)
+    rows = {method: validated.first_repeat(cohort, method) for method in methods}
+    with panels(len(horizons), figsize, save, each=(3.4, 3.9)) as (figure, axes):
         for ax, horizon in zip(axes, horizons, strict=True):
-            predicted, observed, low, high = _groups(rows, horizon).T
             ax.axline((0, 0), (1, 1), color=GREY, linewidth=0.8, linestyle="--")
-            ax.plot(predicted, observed, "o-", color=LOW, linewidth=0.8, markersize=5, clip_on=False)
-            ax.vlines(predicted, low, high, color=LOW, linewidth=1.2)
+            for method, marker in zip(methods, "os^", strict=False):
+                predicted, observed, low, high = _groups(rows[method], horizon).T
+                style = _style(validated, method)
+                ax.plot(predicted, observed, marker=marker, lw=0.8, markersize=3.5, clip_on=False, **style)
+                ax.vlines(predicted, low, high, color=style["color"], linewidth=0.8, alpha=0.55)
             ax.set(xlim=(0, 1), ylim=(0, 1), ylabel="Observed (95% CI)")
             ax.set_xlabel(f"Predicted chance of the event by {horizon_label(horizon)}")
             ax.set_title(
                 f"{validated.once_label(cohort)}\n{capital(validated.endpoint_in(cohort))}", loc="left"
             )
             for axis in (ax.xaxis, ax.yaxis):
+                axis.set_ticks(_QUARTERS)
                 axis.set_major_formatter(PercentFormatter(1, decimals=0))
+        legend_below(axes[0], axes[0].get_lines()[1:])
     return figure
+
+
+def _drawable(validated: Validation, cohort: str, years: float | None) -> tuple[list[str], list[str]]:
+    """The models that give chances, and the horizons. A bare formula gives them only with clinical data."""
+    validated.rows(cohort)  # refuses an unknown cohort
+    wanted = [name for name in validated.all_horizons if years in (None, horizon_years(name))]
+    known = {
+        method: [name for name in wanted if validated.estimate(f"brier_{name}", cohort, method).known]
+        for method in (validated.method, CLINICAL, COMBINED)
+    }
+    methods = [method for method in known if known[method]]
+    return methods, known[methods[0]] if methods else validated.drawable("brier", cohort, years)
+
+
+def _style(validated: Validation, method: str) -> dict:
+    order = 3 if method == validated.method else 2
+    return {"color": colour_of(method, validated.methods), "label": method_label(method), "zorder": order}
 
 
 def _groups(rows: pd.DataFrame, horizon: str) -> np.ndarray:
@@ -93,6 +115,7 @@ def decision_curve(
     """The net benefit of acting on patients whose predicted chance reaches a threshold, for each horizon.
 
     The model helps where its curve is above both acting on all and acting on none. Repeats are averaged.
+    The models are those of :func:`calibration`.
 
     Parameters
     ----------
@@ -102,21 +125,26 @@ def decision_curve(
     validated = Validation.current(adata, key)
     cohort = cohort or validated.main
     validated.require_survival("A decision curve")
-    rows, horizons = validated.rows(cohort), validated.drawable("brier", cohort, years)
-    with panels(len(horizons), figsize, save, each=(3.4, 3.5)) as (figure, axes):
+    methods, horizons = _drawable(validated, cohort, years)
+    rows = {method: validated.rows(cohort, method) for method in methods}
+    with panels(len(horizons), figsize, save, each=(3.4, 3.9)) as (figure, axes):
         for ax, horizon in zip(axes, horizons, strict=True):
-            known = rows.dropna(subset=f"risk_{horizon}").assign(everyone=1.0)
-            model, everyone = (_benefit(known, name, horizon) for name in (f"risk_{horizon}", "everyone"))
-            ax.plot(_THRESHOLDS, model, color=LOW, lw=2, label=method_label(validated.method), zorder=3)
+            column = f"risk_{horizon}"
+            known = {method: rows[method].dropna(subset=column) for method in methods}
+            models = [_benefit(known[method], column, horizon) for method in methods]
+            everyone = _benefit(known[methods[0]].assign(everyone=1.0), "everyone", horizon)
+            for method, benefit in zip(methods, models, strict=True):
+                ax.plot(_THRESHOLDS, benefit, linewidth=1.3, **_style(validated, method))
             ax.plot(_THRESHOLDS, everyone, color=GREY, linewidth=1.1, label="Act on all")
             ax.axhline(0, color="black", linewidth=0.8, linestyle=":", label="Act on none")
-            top = 1.1 * np.nanmax([*model, *everyone, 0.05])
-            ax.set(xlim=(0, 1), ylim=(-0.2 * top, top), ylabel="Net benefit")
+            top = 1.1 * np.nanmax([*np.ravel(models), *everyone, 0.05])
+            ax.set(xlim=(0, 1), ylim=(-0.2 * top, top), xticks=_QUARTERS, ylabel="Net benefit")
+            ax.locator_params("y", nbins=4)
             ax.set_xlabel("Threshold chance of the event")
             ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
             when = f"{capital(validated.endpoint_in(cohort))}, {horizon_label(horizon)}"
             ax.set_title(f"{validated.cohort_label(cohort)}\n{when}", loc="left")
-            legend_below(ax, ax.get_lines(), columns=3)
+        legend_below(axes[0], axes[0].get_lines())
     return figure
 
 

@@ -5,12 +5,12 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 from numpy.typing import ArrayLike
 
 from pancfs._utils.errors import InputError
 from pancfs._utils.files import PathLike
-from pancfs.pl._style import GREY, HIGH, LOW, Size, canvas
+from pancfs.pl._style import GREY, HIGH, LOW, Size, canvas, p_text
 from pancfs.results.kinds import CoxModels
 from pancfs.survival.reported import THIN
 
@@ -66,9 +66,7 @@ def _span(counts: pd.Series) -> str:
 
 
 def _note(row: pd.Series) -> str:
-    p = row["pvalue"]
-    text = "" if np.isnan(p) else "p < 0.001" if p < 0.001 else f"p = {p:#.2g}"
-    return ", ".join(filter(None, [text, row["flag"].replace(THIN, "")]))
+    return ", ".join(filter(None, [p_text(row["pvalue"]), row["flag"].replace(THIN, "")]))
 
 
 def draw_forest(
@@ -80,10 +78,12 @@ def draw_forest(
     *,
     notes: Sequence[str] | None = None,
     xlabel: str = "Hazard ratio (95% CI)",
+    headings: Sequence[int] = (),
+    missing: str = "not estimable",
 ) -> None:
     """Ratios with their intervals on a log axis, first on top, with figures and ``notes`` on the right.
 
-    A row whose figures are not all finite and positive reads "not estimable".
+    A row whose figures are not all finite and positive reads ``missing``, unless it is among ``headings``.
     """
     figures = np.array([estimate, low, high], dtype=np.float64)
     shown = np.logical_and.reduce(np.isfinite(figures) & (figures > 0))
@@ -92,8 +92,9 @@ def draw_forest(
     ax.axvline(1, color=GREY, linewidth=0.8, linestyle="--")
     texts = []
     for row, (middle, start, end) in enumerate(figures.T):
-        text = f"{_ratio(middle)} ({_ratio(start)}–{_ratio(end)})" if shown[row] else "not estimable"
-        texts.append(f"{text}   {notes[row]}" if notes is not None else text)
+        text = f"{_ratio(middle)} ({_ratio(start)}–{_ratio(end)})" if shown[row] else missing
+        note = "" if notes is None else notes[row]
+        texts.append(note if row in headings else f"{text}   {note}".rstrip())
         if not shown[row]:
             continue
         colour = HIGH if start > 1 else LOW if end < 1 else GREY
@@ -106,8 +107,10 @@ def draw_forest(
     steps = next(steps for span, steps in _TICKS if right / left < span)
     ax.xaxis.set_major_locator(LogLocator(subs=steps, numticks=20))
     ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
-    ax.xaxis.set_minor_formatter(NullFormatter())
+    ax.xaxis.set_minor_locator(NullLocator())
     ax.set_yticks(range(len(labels)), labels)
+    for row in headings:
+        ax.get_yticklabels()[row].set_fontweight("bold")
     ax.tick_params(axis="y", length=0)
     ax.spines["left"].set_visible(False)
     for row, text in enumerate(texts):

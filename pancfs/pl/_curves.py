@@ -11,6 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from pancfs.data.outcomes import DAYS_PER_YEAR, Survival
 from pancfs.pl._style import HIGH, LOW, capital
 from pancfs.survival import curves
+from pancfs.survival.horizon import LEAST_AT_RISK
 
 _MOST_YEARS_IN_MONTHS = 3
 
@@ -24,11 +25,14 @@ def draw_km(
     labels: tuple[str, str] = ("Low", "High"),
     at_risk: bool = True,
 ) -> None:
-    """Draw each group's curve with its 95% band and censor ticks, and the numbers at risk under the axis."""
+    """Draw each group's curve with its 95% band and censor ticks, and the numbers at risk under the axis.
+
+    The axis ends where too few patients remain.
+    """
     high = np.asarray(high, dtype=bool)
     groups = [(outcome[~high], labels[0], LOW), (outcome[high], labels[1], HIGH)]
     groups = [group for group in groups if len(group[0])]
-    longest = outcome.time.max()
+    longest = _last_day(outcome)
     if longest > _MOST_YEARS_IN_MONTHS * DAYS_PER_YEAR:
         unit, days, steps = "Years", DAYS_PER_YEAR, [1, 2, 5, 10]
     else:
@@ -49,6 +53,11 @@ def draw_km(
         for row, (group, label, color) in enumerate(groups, 1):
             counts = dict(zip(ticks, curves.at_risk(group, ticks * days), strict=True))
             _write_row(ax, row, label, counts, color)
+
+
+def _last_day(outcome: Survival) -> float:
+    """The last day with ten patients at risk; in a small cohort, a quarter of them."""
+    return float(np.sort(outcome.time)[-np.clip(len(outcome) // 4, 1, LEAST_AT_RISK)])
 
 
 def _draw_curve(ax: Axes, group: Survival, days: float, label: str, color: str, middle: float) -> float:

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from pancfs._utils.errors import InputError
 from pancfs._utils.files import PathLike
 from pancfs.pl._legend import legend_below
-from pancfs.pl._style import GREY, HIGH, LOW, Size, canvas, capital
+from pancfs.pl._style import GREY, HIGH, LOW, Size, canvas, capital, checked_count
 from pancfs.results.kinds import (
     FittedSignature,
     Ranking,
@@ -44,7 +44,7 @@ def ranking(
     """
     result = Ranking.current(adata, key)
     genes, classes = result.table, result.classes
-    best = genes.head(_count(n_genes))
+    best = genes.head(checked_count(n_genes))
     keys = (
         _SURVIVAL if classes is None else {HIGH: f"Higher in “{classes[1]}”", LOW: f"Lower in “{classes[1]}”"}
     )
@@ -114,9 +114,11 @@ def selection_frequency(
         As in :func:`ranking`.
     """
     validated = Validation.current(adata, key)
+    if validated.evaluated:
+        raise InputError("An evaluation has no folds, as it chooses no genes. Run pf.tl.validate.")
     method = validated.checked(method)
     counts, final = validated.frequency(method), validated.final_genes(method)
-    shown = pd.Index([*final, *counts.index]).unique()[: _count(n_genes)]
+    shown = pd.Index([*final, *counts.index]).unique()[: checked_count(n_genes)]
     if shown.empty:
         raise InputError(f"There is nothing to draw: {method_label(method)} selected no gene in any fold.")
     counts = counts.reindex(shown, fill_value=0).sort_values(ascending=False, kind="stable")
@@ -127,12 +129,6 @@ def selection_frequency(
         ax.xaxis.set_major_locator(MaxNLocator(5, integer=True))
         ax.set_title(f"How often each gene was chosen\n{capital(validated.endpoint)}", loc="left")
     return ax
-
-
-def _count(n_genes: int) -> int:
-    if not isinstance(n_genes, int | np.integer) or n_genes < 1:
-        raise InputError(f"n_genes must be a whole number from 1 up, not {n_genes!r}.")
-    return n_genes
 
 
 def _size(count: int) -> Size:

@@ -1,22 +1,26 @@
 """Kaplan–Meier curves of risk groups, and of a signature's genes.
 
-None shows a log-rank p: on training patients it means nothing, and on out-of-fold groups it is too small.
+Only an external cohort gets a log-rank p: on training patients it means nothing, and on out-of-fold groups
+it is too small.
 """
 
 import numpy as np
 from anndata import AnnData
+from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from pancfs._utils.errors import InputError
 from pancfs._utils.files import PathLike
 from pancfs.data.cohort import cohort_of
+from pancfs.data.outcomes import DAYS_PER_YEAR, Survival
 from pancfs.pl._curves import draw_km
-from pancfs.pl._style import Size, canvas, panels
+from pancfs.pl._style import Size, canvas, p_text, panels
 from pancfs.results.kinds import (
     FittedSignature,
 )
 from pancfs.results.validation import Validation, method_label
+from pancfs.survival.curves import log_rank, median_time
 from pancfs.validation.predictions import HELD_OUT, outcome_of
 
 _RISK = ("Low risk", "High risk")
@@ -34,10 +38,12 @@ def kaplan_meier(
 ) -> Axes:
     """The survival of the two risk groups, with numbers at risk and the validation's hazard ratio.
 
+    An external cohort also gets its log-rank p and median survivals. The axis ends where too few remain.
+
     Parameters
     ----------
     adata
-        Holds the result of ``tl.validate``.
+        Holds the result of ``tl.validate`` or ``tl.evaluate``.
     cohort
         ``"held-out"`` groups each patient by the model that left them out, in the first repeat; its hazard
         ratio is that of all repeats. Else an external or left-out cohort's name, or ``"apparent"``.
@@ -54,14 +60,23 @@ def kaplan_meier(
     rows, ratio = validated.first_repeat(cohort, method), validated.estimate("hazard_ratio", cohort, method)
     title = validated.once_label(cohort) + (f", {method_label(method)}" if method else "")
     repeats = ", all repeats" if cohort == HELD_OUT and validated.n_repeats > 1 else ""
-    with canvas(ax, figsize, save, size=(4.4, 4.1)) as ax:
-        draw_km(
-            ax, outcome_of(rows), rows["high"].to_numpy(bool), validated.endpoint_in(cohort), labels=_RISK
-        )
-        ax.set_title(title, loc="left", pad=19)
-        text = f"Hazard ratio {ratio}{repeats}" if ratio.known else "No hazard ratio can be estimated"
-        ax.annotate(text, (0, 1), (0, 5), xycoords="axes fraction", textcoords="offset points", size="small")
+    outcome, high = outcome_of(rows), rows["high"].to_numpy(bool)
+    lines = [f"Hazard ratio {ratio}{repeats}" if ratio.known else "No hazard ratio can be estimated"]
+    if cohort in validated.external and 0 < high.sum() < len(high):
+        if test := p_text(log_rank(high, outcome)):
+            lines[0] += f"; log-rank {test}"
+        lines.append(f"Median: low risk {_median(outcome[~high])}, high risk {_median(outcome[high])}")
+    with canvas(ax, figsize, save, size=(4.4, 4.2)) as ax:
+        draw_km(ax, outcome, high, validated.endpoint_in(cohort), labels=_RISK)
+        ax.set_title(title, loc="left", pad=7 + 1.15 * rcParams["font.size"] * len(lines))
+        place = {"xycoords": "axes fraction", "textcoords": "offset points"}
+        ax.annotate("\n".join(lines), (0, 1), (0, 3), va="bottom", size="small", **place)
     return ax
+
+
+def _median(outcome: Survival) -> str:
+    days = median_time(outcome)
+    return "not reached" if np.isnan(days) else f"{12 * days / DAYS_PER_YEAR:.1f} months"
 
 
 def km_genes(

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
+from matplotlib import rcParams
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.transforms import ScaledTranslation
 
-_DROP = 0.48  # inches: past the tick labels and the axis label
+_DROP = 3.6  # lines of text: past the tick labels and the axis label
 
 
 def legend_below(ax: Axes, handles: Sequence[Artist], *, columns: int = 2, title: str | None = None) -> None:
@@ -15,7 +16,8 @@ def legend_below(ax: Axes, handles: Sequence[Artist], *, columns: int = 2, title
         [str(handle.get_label()) for handle in handles],
         loc="upper center",
         bbox_to_anchor=(0.5, 0),
-        bbox_transform=ax.transAxes + ScaledTranslation(0, -_DROP, ax.figure.dpi_scale_trans),
+        bbox_transform=ax.transAxes
+        + ScaledTranslation(0, -_DROP * rcParams["font.size"] / 72, ax.figure.dpi_scale_trans),
         ncols=columns,
         title=title,
         fontsize="small",

@@ -27,7 +27,7 @@ def roc(
     figsize: Size | None = None,
     save: PathLike | None = None,
 ) -> Figure:
-    """Every method's ROC curve, with a panel for each horizon that isn't withheld, or one for class labels.
+    """Every method's ROC curve, with a panel for each horizon that enough patients reach, or one for class labels.
 
     Held-out curves are averaged over repeats (for class labels, over folds and classes), so each encloses the
     AUC in its legend. Left-out cohorts count equally in the curve, but by their precision in that AUC.
@@ -67,6 +67,7 @@ def roc(
                 )
             ax.axline((0, 0), (1, 1), color=GREY, linewidth=0.8, linestyle="--", zorder=0)
             ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), xlabel="1 − specificity", ylabel="Sensitivity")
+            ax.set(xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
             when = f", {horizon_label(horizon)}" if horizon else ""
             ax.set_title(
                 f"{validated.cohort_label(cohort)}\n{capital(validated.endpoint_in(cohort))}{when}",

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import cast
 
 import matplotlib as mpl
@@ -9,7 +10,9 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import TightLayoutEngine
 
+from pancfs._utils.errors import InputError
 from pancfs._utils.files import PathLike, atomic_file
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -28,6 +31,33 @@ _STYLE: dict = {
     "pdf.fonttype": 42,
     "text.parse_math": False,  # a name with dollar signs stays text
 }
+_JOURNAL: dict = {
+    "axes.linewidth": 0.6,
+    "axes.titlesize": 8,
+    "font.size": 7.5,
+    "lines.markersize": 4,
+    "xtick.major.width": 0.6,
+    "ytick.major.width": 0.6,
+}
+_ONE_COLUMN, _TWO_COLUMNS = 89 / 25.4, 183 / 25.4
+_WIDEST_IN_ONE_COLUMN = 4.5
+_for_journal = ContextVar("for_journal", default=False)
+
+
+@contextmanager
+def journal_style() -> Iterator[None]:
+    """New figures are one or two columns of a journal wide, with smaller type and a quicker layout."""
+    token = _for_journal.set(True)
+    try:
+        with mpl.rc_context(_STYLE | _JOURNAL):
+            yield
+    finally:
+        _for_journal.reset(token)
+
+
+def _journal_size(width: float, height: float) -> Size:
+    shrink = _JOURNAL["font.size"] / _STYLE["font.size"]
+    return _ONE_COLUMN if width <= _WIDEST_IN_ONE_COLUMN else _TWO_COLUMNS, height * shrink
 
 
 @contextmanager
@@ -37,9 +67,13 @@ def panels(
     """A figure of ``count`` axes in the house style, saved when the block ends."""
     columns = min(columns, count)
     rows = -(-count // columns)
-    with mpl.rc_context(_STYLE):
-        size = figsize or (each[0] * columns, each[1] * rows)
-        figure, grid = plt.subplots(rows, columns, figsize=size, layout="constrained", squeeze=False)
+    size = figsize or (each[0] * columns, each[1] * rows)
+    with mpl.rc_context({} if _for_journal.get() else _STYLE):
+        if _for_journal.get():
+            figure = plt.figure(figsize=_journal_size(*size), layout=TightLayoutEngine(pad=0.5, w_pad=1.5))
+        else:
+            figure = plt.figure(figsize=size, layout="constrained")
+        grid = figure.subplots(rows, columns, squeeze=False)
         axes = list(np.ravel(grid))
         for spare in axes[count:]:
             spare.remove()
@@ -69,6 +103,18 @@ def _save(figure: Figure, save: PathLike | None) -> None:
 
 def colour_of(method: str, methods: list[str]) -> str:
     return PALETTE[methods.index(method) % len(PALETTE)]
+
+
+def p_text(p: float) -> str:
+    if np.isnan(p):
+        return ""
+    return "p < 0.001" if p < 0.001 else f"p = {p:#.2g}"
+
+
+def checked_count(n_genes: int) -> int:
+    if not isinstance(n_genes, int | np.integer) or n_genes < 1:
+        raise InputError(f"n_genes must be a whole number from 1 up, not {n_genes!r}.")
+    return n_genes
 
 
 def capital(text: str) -> str:

@@ -18,8 +18,6 @@ from pancfs.validation.predictions import (
     POOLED,
 )
 
-NULLS = {"random_genes": "Random genes", "permutations": "Shuffled outcomes"}
-
 
 def validation(
     adata: AnnData,
@@ -58,7 +56,7 @@ def validation(
     with canvas(ax, figsize, save, size=(5.4, height)) as ax:
         labels: dict[float, str] = {}
         y, headings = 0.0, []
-        for cohort, part in rows.groupby("cohort", sort=False):
+        for cohort, part in rows.groupby("cohort", sort=False, observed=True):
             headings.append(len(labels))
             labels[y] = validated.cohort_label(cohort)
             for method in part["method"]:
@@ -162,29 +160,32 @@ def size_curve(
 def nulls(
     adata: AnnData, *, key: str = "validation", figsize: Size | None = None, save: PathLike | None = None
 ) -> Figure:
-    """The held-out figure among those of random genes, and of the whole recipe on shuffled outcomes.
+    """The estimate among those of random genes in each cohort, and of the recipe on shuffled outcomes.
 
     Parameters
     ----------
     adata
-        Holds the result of ``tl.validate`` with ``n_random`` or ``n_permutations``.
+        Holds the result of ``tl.validate`` or ``tl.evaluate``, with ``n_random`` or ``n_permutations``.
     key, figsize, save
         As in :func:`validation`.
     """
     validated = Validation.current(adata, key)
-    found = {title: validated.nulls[name] for name, title in NULLS.items() if name in validated.nulls}
+    tried = [("Random genes", cohort, validated.random_genes(cohort)) for cohort in validated.tested]
+    tried.append(("Shuffled outcomes", HELD_OUT, validated.nulls.get("permutations")))
+    found = [(title, cohort, null) for title, cohort, null in tried if null]
     if not found:
         raise InputError("There is no null to draw. Run pf.tl.validate with n_random or n_permutations.")
-    with panels(len(found), figsize, save, each=(3.6, 2.9)) as (figure, axes):
-        for ax, (title, null) in zip(axes, found.items(), strict=True):
+    with panels(len(found), figsize, save, each=(3.6, 3)) as (figure, axes):
+        for ax, (title, cohort, null) in zip(axes, found, strict=True):
             ax.hist(null["draws"], bins="sqrt", color="#C4C4C4", edgecolor="white", linewidth=0.5)
             label = f"{method_label(validated.method)}: {null['observed']:.2f}"
             ax.legend([ax.axvline(null["observed"], color=LOW, linewidth=2)], [label], loc="upper left")
             ax.margins(y=0.22)
+            ax.locator_params(nbins=5)
             ax.yaxis.set_major_locator(MaxNLocator(5, integer=True))
-            ax.set(xlabel=f"Held-out {metric_label(validated.headline)}\n{_outcome(validated)}")
+            ax.set(xlabel=f"{metric_label(validated.headline)}, {validated.endpoint_in(cohort)}")
             ax.set(ylabel=f"Draws, of {len(null['draws']):,}")
-            ax.set_title(f"{title}: p = {null['pvalue']:.2g}", loc="left")
+            ax.set_title(f"{validated.cohort_label(cohort)}\n{title}: p = {null['pvalue']:.2g}", loc="left")
     return figure
 
 

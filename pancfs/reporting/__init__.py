@@ -1,6 +1,6 @@
-"""The HTML report. Each section is a function from ``Results`` to blocks, and ``SECTIONS`` orders them."""
+"""The HTML report. Each section is a function from ``Results`` to blocks, in ``LEADING`` or ``FOLDED``."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from anndata import AnnData
@@ -8,22 +8,33 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 import pancfs
 from pancfs._utils.files import PathLike, atomic_file
-from pancfs.reporting import cohort, evidence, genes, methods, omics, opening, scans
-from pancfs.reporting.blocks import Section
+from pancfs.reporting import cohort, evidence, genes, methods, omics, opening, scans, scrutiny
+from pancfs.reporting.blocks import PaperFigure, Plots, Section
+from pancfs.reporting.drawing import write_figures
 from pancfs.reporting.results import Results
 from pancfs.results.base import already_checked
 
-SECTIONS = {
+LEADING = {
+    "Survival by risk group": evidence.risk_groups,
+    "Hazard ratio of the score": scrutiny.hazard_ratio,
     "The signature": genes.signature,
     "Top genes": genes.selection,
     "Survival check": scans.external,
+}
+FOLDED = {
     "Patients": cohort.patients,
+    "Table 1": cohort.characteristics,
+    "Median survival and follow-up": evidence.medians,
     "Accuracy": evidence.accuracy,
-    "Risk groups": evidence.risk_groups,
+    "Independence from clinical data": scrutiny.independence,
+    "Subgroups": scrutiny.subgroups,
+    "Known programs": scrutiny.programs,
+    "Expression by risk": scrutiny.heatmap,
     "ROC curves": evidence.roc,
-    "Choice of genes": evidence.stability,
     "Predicted chances": evidence.probabilities,
     "Against chance": evidence.nulls,
+    "Choice of genes": evidence.stability,
+    "Coverage of gene lists": evidence.coverage,
     "Gene by gene": genes.one_by_one,
     "Cox models": genes.cox,
     "Cut-off scan": scans.own,
@@ -43,6 +54,7 @@ def report(
     overwrite: bool = False,
     title: str | None = None,
     external: Mapping[str, AnnData] | None = None,
+    figures: PathLike | None = None,
 ) -> Path:
     """Write one self-contained HTML page on the results that are stored under their default keys.
 
@@ -60,6 +72,9 @@ def report(
     external
         Other cohorts by name, each after ``tl.km_scan`` on the top genes. The external cohorts of
         ``tl.validate`` are already in its result.
+    figures
+        A folder in which to write the validation's figures too, as PDF and SVG with editable text, 89 or 183
+        mm wide. ``overwrite`` applies to them as well.
 
     Returns
     -------
@@ -68,7 +83,7 @@ def report(
     results = Results(adata, {} if external is None else external)
     with atomic_file(path, overwrite=overwrite) as draft:
         with already_checked():
-            sections = [Section(name, list(blocks(results))) for name, blocks in SECTIONS.items()]
+            sections = _sections(results)
         templates = Environment(
             loader=PackageLoader(__name__),
             autoescape=True,
@@ -83,8 +98,24 @@ def report(
             stale=results.stale,
             alarms=cohort.alarms(results),
             verdict=opening.verdict(results),
-            sections=[section for section in sections if section.blocks],
+            sections=sections,
             version=pancfs.__version__,
         )
         draft.write_text(page, encoding="utf-8")
+        if figures is not None:
+            write_figures(_paper_figures(sections), figures, overwrite=overwrite)
     return Path(path).expanduser()
+
+
+def _sections(results: Results) -> list[Section]:
+    """Those with something to say. Nothing is folded on a page that has nothing to lead with."""
+    made = {name: list(section(results)) for name, section in (LEADING | FOLDED).items()}
+    leads = any(made[name] for name in LEADING)
+    return [Section(name, blocks, leads and name in FOLDED) for name, blocks in made.items() if blocks]
+
+
+def _paper_figures(sections: list[Section]) -> Iterator[PaperFigure]:
+    for section in sections:
+        for block in section.blocks:
+            if isinstance(block, Plots):
+                yield from (image.paper for image in block.images if image.paper)

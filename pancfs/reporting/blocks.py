@@ -1,7 +1,9 @@
 """What a page is made of. All text is plain: the templates escape it, and have a macro for each block."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
+
+from matplotlib.figure import Figure
 
 Tone = Literal["yes", "unclear", "no", "untested"]
 
@@ -21,6 +23,14 @@ class Table(NamedTuple):
     muted: Sequence[int] = ()
 
 
+class PaperFigure(NamedTuple):
+    """A figure that is laid out, with its file name and the formats that it is ``saved`` in already."""
+
+    name: str
+    figure: Figure
+    saved: Mapping[str, bytes]
+
+
 class Image(NamedTuple):
     """A plot as a data address, with its size in CSS pixels."""
 
@@ -28,6 +38,7 @@ class Image(NamedTuple):
     alt: str
     width: int
     height: int
+    paper: PaperFigure | None = None
 
 
 class Plots(NamedTuple):
@@ -58,6 +69,7 @@ Blocks = Iterator[Block]
 class Section(NamedTuple):
     title: str
     blocks: Sequence[Block]
+    folded: bool = False
 
 
 class Answer(NamedTuple):

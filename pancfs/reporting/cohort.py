@@ -92,6 +92,25 @@ def _check(results: Results, findings: pd.DataFrame) -> Blocks:
         yield from plots([draw(pl.cohort_check, results.adata, alt)])
 
 
+def characteristics(results: Results) -> Blocks:
+    validated = results.validation
+    if validated is None or validated.characteristics.empty:
+        return
+    table, cohorts = validated.characteristics, validated.tested
+    sizes = {cohort: len(validated.first_repeat(cohort)) for cohort in cohorts}
+    rows = [["Patients", *(f"{size:,}" for size in sizes.values())]]
+    for variable, levels in table.groupby("variable", sort=False, observed=True):
+        rows.append([str(variable)])
+        for level in sorted(levels["level"].unique(), key=lambda name: name == "missing"):
+            cells = dict.fromkeys(cohorts, "–")
+            for row in levels[levels["level"] == level].itertuples():
+                share = f"{row.n:,} ({row.n / sizes[row.cohort]:.0%})"
+                cells[row.cohort] = share if level else f"{row.median:.4g} ({row.q1:.4g} to {row.q3:.4g})"
+            rows.append([level or "median (quartiles)", *cells.values()])
+    names = ["Training cohort" if name == HELD_OUT else validated.cohort_label(name) for name in cohorts]
+    yield Table(["", *names], rows, prose=[0])
+
+
 def _table_one(result: TableOne) -> Blocks:
     table = result.table
     yield Text(f"Patients by {result.params['groupby']}", "heading")

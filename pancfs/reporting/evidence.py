@@ -3,20 +3,21 @@
 from collections.abc import Callable, Iterator
 from functools import wraps
 
+import numpy as np
 from anndata import AnnData
 
 from pancfs import pl
+from pancfs.data.outcomes import DAYS_PER_YEAR
 from pancfs.reporting.blocks import Blocks, Image, Table, Text
-from pancfs.reporting.drawing import draw, plots
+from pancfs.reporting.drawing import draw, file_names, plots
 from pancfs.reporting.results import Results
 from pancfs.reporting.wording import count, listed, p_value
 from pancfs.results.validation import Validation, method_label
-from pancfs.validation.horizons import horizon_label, horizon_years
 from pancfs.validation.metrics import metric_label, metric_named
-from pancfs.validation.predictions import APPARENT, NO_GENES, POOLED
+from pancfs.validation.predictions import APPARENT, CLINICAL, COMBINED, HELD_OUT, NO_GENES, POOLED
 
 
-def _if_validated(section: Callable[[AnnData, Validation], Blocks]) -> Callable[[Results], Blocks]:
+def if_validated(section: Callable[[AnnData, Validation], Blocks]) -> Callable[[Results], Blocks]:
     @wraps(section)
     def blocks(results: Results) -> Blocks:
         if results.validation:
@@ -25,7 +26,7 @@ def _if_validated(section: Callable[[AnnData, Validation], Blocks]) -> Callable[
     return blocks
 
 
-@_if_validated
+@if_validated
 def accuracy(adata: AnnData, validated: Validation) -> Blocks:
     text = (
         "Held-out estimates come from repeating the whole analysis without the patients who are then tested. "
@@ -37,13 +38,20 @@ def accuracy(adata: AnnData, validated: Validation) -> Blocks:
         text += " External estimates test the finished model on another cohort."
     yield Text(text)
     metric = validated.headline
-    alt = f"{metric_label(metric)} of each method; {validated.method} held-out: {validated.estimate(metric)}"
-    yield from plots([draw(pl.validation, adata, alt)])
+    alt = (
+        f"{metric_label(metric)} of each method; {method_label(validated.method)}: "
+        f"{validated.estimate(metric)}"
+    )
+    yield from plots([draw(pl.validation, adata, alt, name="accuracy")])
     rows = [
         (metric_label(name), name, validated.method) for name in validated.metrics if not _of_chances(name)
     ]
     caption = "Estimates with 95% intervals. For C and AUC, 0.5 is chance and 1 is perfect."
     yield from _estimates(validated, rows, validated.cohorts, caption)
+    if validated.survival and (validated.left_out or POOLED in validated.cohorts):
+        alt = "The hazard ratio between the risk groups in each cohort"
+        caption = "A pooled row is the cohorts' random-effects mean."
+        yield from plots([draw(pl.forest, adata, alt, name="forest")], caption)
     if len(validated.differences):
         yield from _comparison(validated)
 
@@ -56,7 +64,7 @@ def _of_chances(name: str) -> bool:
 def _estimates(
     validated: Validation, rows: list[tuple[str, str, str]], cohorts: list[str], caption: str
 ) -> Blocks:
-    """A row for each (label, metric, method), and the reason for each estimate that is withheld."""
+    """A row for each (label, metric, method), and the reason for each estimate that is missing."""
     cells = []
     for label, metric, method in rows:
         record = metric_named(metric)
@@ -90,6 +98,8 @@ def _comparison(validated: Validation) -> Blocks:
     if validated.survival:
         yield _by_method(validated)
     caption = f"The difference in {metric} on the same patients. Above 0, the first model is better."
+    if validated.n_repeats > 2:
+        caption += " Clinical models and slow comparators are compared on the first two repeats."
     yield Table(["", *map(validated.cohort_label, cohorts)], rows, caption, prose=[0])
 
 
@@ -108,7 +118,7 @@ def _by_method(validated: Validation) -> Table:
     return Table(["", *map(metric_label, metrics)], rows, f"Genes in the final models: {sizes or 'none'}.")
 
 
-@_if_validated
+@if_validated
 def risk_groups(adata: AnnData, validated: Validation) -> Blocks:
     if not validated.survival:
         return
@@ -117,32 +127,66 @@ def risk_groups(adata: AnnData, validated: Validation) -> Blocks:
         "ratio of 2 means that the high-risk group has events twice as fast; 1 means no difference."
     )
     yield from plots(
-        (
-            draw(pl.kaplan_meier, adata, f"Kaplan–Meier curves: {validated.once_label(name)}", cohort=name)
-            for name in _tested(validated)
-        ),
-        "Bands are 95% intervals, and ticks mark patients whose follow-up ended without an event.",
-    )
-    pooled = validated.left_out or POOLED in validated.cohorts
-    yield from plots(
-        [draw(pl.forest, adata, f"Forest plot; held-out hazard ratio {validated.estimate('hazard_ratio')}")],
-        "A pooled row is the cohorts' random-effects mean." if pooled else "",
+        by_cohort(pl.kaplan_meier, adata, validated, _with_curves(validated), "Kaplan–Meier curves"),
+        "Bands are 95% intervals, and ticks mark patients whose follow-up ended without an event. The axes "
+        "end where too few patients remain.",
     )
 
 
-@_if_validated
+@if_validated
+def medians(_: AnnData, validated: Validation) -> Blocks:
+    if validated.groups.empty:
+        return
+    names, rows = {"all": "All patients", "low": "Low risk", "high": "High risk"}, []
+    for cohort in external_first(validated):
+        rows.append([validated.once_label(cohort)])
+        for row in validated.part(validated.groups, cohort).itertuples():
+            times = _months(row.median_survival), _months(row.median_follow_up)
+            rows.append(
+                [names[row.group], f"{row.n:,} / {row.events:,}", *times, p_value(row.log_rank_pvalue)]
+            )
+    caption = "Times are in months. Follow-up is by the reverse Kaplan–Meier method."
+    if not validated.evaluated:
+        caption += (
+            " Held-out groups get no log-rank p: their models share patients, which makes it too small."
+        )
+    yield Table(["", "Patients / events", "Median survival", "Median follow-up", "Log-rank p"], rows, caption)
+
+
+def _months(days: float) -> str:
+    return "not reached" if np.isnan(days) else f"{12 * days / DAYS_PER_YEAR:.1f}"
+
+
+@if_validated
+def coverage(_: AnnData, validated: Validation) -> Blocks:
+    rows = [
+        [
+            method_label(row.method),
+            f"{row.measured:,} of {row.listed:,}",
+            "yes" if row.method in validated.methods else "no",
+        ]
+        for row in validated.coverage.itertuples()
+    ]
+    if rows:
+        caption = (
+            "A list needs half of its genes. One with genes missing may do worse here than as published."
+        )
+        yield Table(["Gene list", "Genes measured", "Tested"], rows, caption, prose=[0])
+
+
+@if_validated
 def roc(adata: AnnData, validated: Validation) -> Blocks:
     if not validated.survival:
-        yield from plots([draw(pl.roc, adata, f"Held-out ROC curves; AUC {validated.estimate('auc')}")])
-    elif drawn := list(_by_horizon(pl.roc, adata, validated, "auc", _tested(validated), "ROC curves")):
+        yield from plots(by_cohort(pl.roc, adata, validated, [HELD_OUT], "ROC curves"))
+    elif cohorts := [name for name in _with_curves(validated) if validated.horizons("auc", name)]:
         yield Text(
             "How well the score tells patients who had the event by each time from those who had not. The "
             "further a curve lies above the diagonal, the better. Times with too few patients are left out."
         )
-        yield from plots(drawn)
+        yield from plots(by_cohort(pl.roc, adata, validated, cohorts, "ROC curves"))
 
 
-@_if_validated
+@if_validated
 def stability(adata: AnnData, validated: Validation) -> Blocks:
     if validated.evaluated:
         return
@@ -161,11 +205,16 @@ def stability(adata: AnnData, validated: Validation) -> Blocks:
     yield from plots(drawn, "Picking the best size from the curve would flatter that size." if sized else "")
 
 
-@_if_validated
+@if_validated
 def probabilities(adata: AnnData, validated: Validation) -> Blocks:
     if not validated.survival:
         return
-    if not validated.estimate("calibration_slope").known and NO_GENES not in set(validated.table["method"]):
+    tested = [name for name in _with_curves(validated) if _has_chances(validated, name)]
+    if (
+        not tested
+        and not validated.estimate("calibration_slope").known
+        and NO_GENES not in set(validated.table["method"])
+    ):
         if not validated.evaluated:
             yield Text("Not assessed: run pf.tl.validate with calibration=True.", "note")
         return
@@ -174,46 +223,62 @@ def probabilities(adata: AnnData, validated: Validation) -> Blocks:
         "ideal, and below 1 the predictions are too extreme. The Brier score is the error of the predicted "
         "chances: it should be lower than with no genes."
     )
-    rows = []
+    rows, stored = [], set(zip(validated.table["method"], validated.table["metric"], strict=True))
     for name in filter(_of_chances, validated.metrics):
-        rows.append((metric_label(name), name, validated.method))
-        if validated.estimate(name, method=NO_GENES).known:
-            rows.append(("… with no genes", name, NO_GENES))
+        for method in (validated.method, CLINICAL, COMBINED, NO_GENES):
+            if (method, name) in stored:
+                rows.append((f"{metric_label(name)}: {method_label(method)}", name, method))
     cohorts = [name for name in validated.cohorts if name != APPARENT]
     yield from _estimates(validated, rows, cohorts, "Estimates with 95% intervals.")
-    tested = _tested(validated)
     yield from plots(
         [
-            *_by_horizon(pl.calibration, adata, validated, "brier", tested, "Calibration plot"),
-            *_by_horizon(pl.decision_curve, adata, validated, "brier", tested, "Decision curve"),
+            *by_cohort(pl.calibration, adata, validated, tested, "Calibration plot"),
+            *by_cohort(pl.decision_curve, adata, validated, tested, "Decision curve"),
         ],
         "Calibration: each point is a group of patients with similar predictions, which come true on the "
-        "diagonal. Decision curve: acting on the model helps only where its curve is above both others.",
+        "diagonal. Decision curve: a model helps only where its curve is above acting on all and on none.",
     )
 
 
-@_if_validated
+def _has_chances(validated: Validation, cohort: str) -> bool:
+    return any(
+        validated.estimate(f"brier_{horizon}", cohort, method).known
+        for horizon in validated.all_horizons
+        for method in (validated.method, COMBINED)
+    )
+
+
+@if_validated
 def nulls(adata: AnnData, validated: Validation) -> Blocks:
-    what = {"random_genes": "sets of as many random genes", "permutations": "reruns on shuffled outcomes"}
-    for name, null in validated.nulls.items():
-        yield Text(
-            f"Of {len(null['draws']):,} {what[name]}, {(null['draws'] >= null['observed']).sum():,} did at "
-            f"least as well in held-out patients (p = {p_value(null['pvalue'])})."
-        )
-    if validated.nulls:
-        yield from plots([draw(pl.nulls, adata, "The held-out estimate among those that chance gives")])
+    tried = [
+        ("sets of as many random genes", name, validated.random_genes(name)) for name in validated.tested
+    ]
+    tried.append(("reruns on shuffled outcomes", HELD_OUT, validated.nulls.get("permutations")))
+    for what, cohort, null in tried:
+        if null:
+            yield Text(
+                f"Of {len(null['draws']):,} {what}, {(null['draws'] >= null['observed']).sum():,} did at "
+                f"least as well in {'held-out patients' if cohort == HELD_OUT else cohort} "
+                f"(p = {p_value(null['pvalue'])})."
+            )
+    if any(null for *_, null in tried):
+        yield from plots([draw(pl.nulls, adata, "The estimate among those that chance gives", name="nulls")])
 
 
-def _tested(validated: Validation) -> list[str]:
+def external_first(validated: Validation) -> list[str]:
+    return sorted(validated.tested, key=lambda name: name == HELD_OUT)
+
+
+def _with_curves(validated: Validation) -> list[str]:
     """The sets of patients that get curves. Left-out cohorts differ in survival, so they stay apart."""
-    return [*validated.left_out, *validated.external] if validated.left_out else validated.tested
+    return [*validated.external, *validated.left_out] if validated.left_out else external_first(validated)
 
 
-def _by_horizon(
-    plot: Callable, adata: AnnData, validated: Validation, kind: str, cohorts: list[str], name: str
+def by_cohort(
+    plot: Callable, adata: AnnData, validated: Validation, cohorts: list[str], what: str
 ) -> Iterator[Image | Text]:
-    """One image for each panel, so that a narrow page can stack them."""
+    """One of the paper's figures for each cohort, named after the plot and the cohort."""
+    names = file_names([*validated.tested, *validated.left_out])
     for cohort in cohorts:
-        for horizon in validated.horizons(kind, cohort):
-            alt = f"{name} at {horizon_label(horizon)}: {validated.cohort_label(cohort)}"
-            yield draw(plot, adata, alt, cohort=cohort, years=horizon_years(horizon))
+        alt = f"{what}: {validated.cohort_label(cohort)}"
+        yield draw(plot, adata, alt, name=f"{plot.__name__}_{names[cohort]}", cohort=cohort)

@@ -146,20 +146,9 @@ def selection(results: Results) -> Blocks:
 
 
 def one_by_one(results: Results) -> Blocks:
-    genes, drawn = results.signature.genes if results.signature else [], []
-    if 0 < len(genes) <= MOST_DRAWN:
-        drawn.append(draw(pl.signature, results.adata, "Each gene's coefficient per standard deviation"))
     if results.own_ranking:
-        drawn.append(_ranking(results))
-    if drawn:
-        yield Text("All of this comes from the patients that chose the genes, so it is apparent.")
-        yield from plots(drawn)
-    if results.own_ranking and _counted(results):
-        yield from _top_counts(results)
-    if genes:
-        alt = "Apparent Kaplan–Meier curves of the risk score and of its genes, each split at its median"
-        caption = "Each is split at its median. Such curves part even when the outcomes are pure noise."
-        yield from plots([draw(pl.km_genes, results.adata, alt, columns=4, at_risk=False)], caption)
+        yield Text("This comes from the patients that chose the genes, so it is apparent.")
+        yield from _top_counts(results) if _counted(results) else plots([_ranking(results)])
 
 
 def cox(results: Results) -> Blocks:
@@ -187,8 +176,6 @@ def cox(results: Results) -> Blocks:
             rows.append([f"… and {len(part) - MOST_DRAWN:,} more terms, in pf.get.cox"])
     columns = ["Term", "Hazard ratio (95% CI)", "p", "PH p", "Patients / events", ""]
     yield Table(columns, rows, "A small PH p says that the hazard ratio changes over time.", prose=[5])
-    if 0 < (table["model"] == "multivariable").sum() <= MOST_DRAWN:
-        yield from plots([draw(pl.cox, results.adata, f"Forest plot of the multivariable Cox model{mark}")])
 
 
 def _ranking(results: Results) -> Image | Text:

@@ -62,7 +62,7 @@ def write_folder(
         if signature is not None and why_no_calculator(signature) is None:
             calculator(signature, draft / "calculator.html")
         (draft / "results.h5ad").write_bytes(_h5ad(adata))
-        pancfs.report(adata, draft / "report.html", external=external)
+        pancfs.report(adata, draft / "report.html", external=external, figures=draft / "figures")
         write_manifest(draft)
         try:
             _publish(draft, folder, overwrite)
