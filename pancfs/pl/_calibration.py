@@ -8,11 +8,11 @@ from matplotlib.ticker import PercentFormatter
 
 from pancfs._utils.files import PathLike
 from pancfs.pl._legend import legend_below
-from pancfs.pl._style import GREY, Size, capital, colour_of, panels
+from pancfs.pl._style import GREY, Size, capital, check_years, colour_of, panels
 from pancfs.results.validation import Validation, method_label
 from pancfs.survival.curves import kaplan_meier
 from pancfs.survival.horizon import net_benefit
-from pancfs.validation.horizons import horizon_days, horizon_label, horizon_years
+from pancfs.validation.horizons import horizon_days, horizon_label, horizon_name
 from pancfs.validation.predictions import CLINICAL, COMBINED, outcome_of
 
 PATIENTS_IN_GROUP, MOST_GROUPS = 30, 10
@@ -61,8 +61,8 @@ def calibration(
                 style = _style(validated, method)
                 ax.plot(predicted, observed, marker=marker, lw=0.8, markersize=3.5, clip_on=False, **style)
                 ax.vlines(predicted, low, high, color=style["color"], linewidth=0.8, alpha=0.55)
-            ax.set(xlim=(0, 1), ylim=(0, 1), ylabel="Observed (95% CI)")
-            ax.set_xlabel(f"Predicted chance of the event by {horizon_label(horizon)}")
+            ax.set(xlim=(0, 1), ylim=(0, 1), ylabel="Observed risk (95% CI)")
+            ax.set_xlabel(f"Predicted risk by {horizon_label(horizon)}")
             ax.set_title(
                 f"{validated.once_label(cohort)}\n{capital(validated.endpoint_in(cohort))}", loc="left"
             )
@@ -76,7 +76,8 @@ def calibration(
 def _drawable(validated: Validation, cohort: str, years: float | None) -> tuple[list[str], list[str]]:
     """The models that give chances, and the horizons. A bare formula gives them only with clinical data."""
     validated.rows(cohort)  # refuses an unknown cohort
-    wanted = [name for name in validated.all_horizons if years in (None, horizon_years(name))]
+    check_years(years, validated.all_horizons)
+    wanted = validated.all_horizons if years is None else [horizon_name(years)]
     known = {
         method: [name for name in wanted if validated.estimate(f"brier_{name}", cohort, method).known]
         for method in (validated.method, CLINICAL, COMBINED)
@@ -140,7 +141,7 @@ def decision_curve(
             top = 1.1 * np.nanmax([*np.ravel(models), *everyone, 0.05])
             ax.set(xlim=(0, 1), ylim=(-0.2 * top, top), xticks=_QUARTERS, ylabel="Net benefit")
             ax.locator_params("y", nbins=4)
-            ax.set_xlabel("Threshold chance of the event")
+            ax.set_xlabel("Threshold risk")
             ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
             when = f"{capital(validated.endpoint_in(cohort))}, {horizon_label(horizon)}"
             ax.set_title(f"{validated.cohort_label(cohort)}\n{when}", loc="left")

@@ -15,6 +15,7 @@ from pancfs.results.kinds import CoxModels
 from pancfs.survival.reported import THIN
 
 WIDEST = 100  # the axis stays within this ratio of 1; a longer interval ends in an arrow
+_GAP = "\N{NO-BREAK SPACE}" * 3  # an SVG shows plain spaces as one
 _TICKS = (8, (1, 1.5, 2, 3, 5, 7)), (100, (1, 2, 5)), (1000, (1, 3)), (np.inf, (1,))
 
 
@@ -94,7 +95,7 @@ def draw_forest(
     for row, (middle, start, end) in enumerate(figures.T):
         text = f"{_ratio(middle)} ({_ratio(start)}–{_ratio(end)})" if shown[row] else missing
         note = "" if notes is None else notes[row]
-        texts.append(note if row in headings else f"{text}   {note}".rstrip())
+        texts.append(note if row in headings else f"{text}{_GAP}{note}".rstrip())
         if not shown[row]:
             continue
         colour = HIGH if start > 1 else LOW if end < 1 else GREY

@@ -13,7 +13,7 @@ from pancfs.pl._style import HIGH, LOW, capital
 from pancfs.survival import curves
 from pancfs.survival.horizon import LEAST_AT_RISK
 
-_MOST_YEARS_IN_MONTHS = 3
+_MOST_YEARS_IN_MONTHS = 6
 
 
 def draw_km(
@@ -34,14 +34,15 @@ def draw_km(
     groups = [group for group in groups if len(group[0])]
     longest = _last_day(outcome)
     if longest > _MOST_YEARS_IN_MONTHS * DAYS_PER_YEAR:
-        unit, days, steps = "Years", DAYS_PER_YEAR, [1, 2, 5, 10]
+        unit, days = "Years", DAYS_PER_YEAR
+        ticks = np.asarray(MaxNLocator(7, steps=[1, 2, 5, 10], integer=True).tick_values(0, longest / days))
     else:
-        unit, days, steps = "Months", DAYS_PER_YEAR / 12, [1, 2, 3, 6, 10]
+        unit, days = "Months", DAYS_PER_YEAR / 12
+        ticks = np.arange(8) * next(step for step in (1, 2, 3, 6, 12) if longest / days <= 7 * step)
     midway = [
         _draw_curve(ax, group, days, f"{label} (n = {len(group):,})", color, longest / 2)
         for group, label, color in groups
     ]
-    ticks = np.asarray(MaxNLocator(7, steps=steps, integer=True).tick_values(0, longest / days))
     ticks = ticks[ticks <= longest / days]
     ax.set(xticks=ticks, xlim=(-0.04 * longest / days, 1.03 * longest / days), ylim=(0, 1.03))
     ax.set(xlabel=unit, ylabel=capital(endpoint))

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from pancfs._utils.files import PathLike
 from pancfs.data.outcomes import Survival
 from pancfs.pl._legend import legend_below
-from pancfs.pl._style import GREY, Size, capital, colour_of, panels
+from pancfs.pl._style import GREY, Size, capital, check_years, colour_of, panels
 from pancfs.results.validation import Validation, method_label
 from pancfs.survival.horizon import roc_curve, withheld
 from pancfs.validation.horizons import horizon_days, horizon_label
@@ -27,7 +27,7 @@ def roc(
     figsize: Size | None = None,
     save: PathLike | None = None,
 ) -> Figure:
-    """Every method's ROC curve, with a panel for each horizon that enough patients reach, or one for class labels.
+    """Every method's ROC curve, with a panel for each horizon that has an AUC, or one for class labels.
 
     Held-out curves are averaged over repeats (for class labels, over folds and classes), so each encloses the
     AUC in its legend. Left-out cohorts count equally in the curve, but by their precision in that AUC.
@@ -48,6 +48,7 @@ def roc(
     validated = Validation.current(adata, key)
     cohort = cohort or validated.main
     validated.rows(cohort)  # refuses an unknown cohort
+    check_years(years, validated.all_horizons)
     horizons = validated.drawable("auc", cohort, years) if validated.survival else [""]
     methods = [
         name for name in validated.methods if validated.estimate(validated.headline, cohort, name).known

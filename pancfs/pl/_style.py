@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from numbers import Real
 from typing import cast
 
 import matplotlib as mpl
@@ -12,7 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import TightLayoutEngine
 
-from pancfs._utils.errors import InputError
+from pancfs._utils.errors import InputError, some
 from pancfs._utils.files import PathLike, atomic_file
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -115,6 +116,13 @@ def checked_count(n_genes: int) -> int:
     if not isinstance(n_genes, int | np.integer) or n_genes < 1:
         raise InputError(f"n_genes must be a whole number from 1 up, not {n_genes!r}.")
     return n_genes
+
+
+def check_years(years: float | None, horizons: list[str]) -> None:
+    if years is not None and not isinstance(years, Real):
+        raise InputError(
+            f"years must be a number among {some(name[:-1] for name in horizons)}, not {years!r}."
+        )
 
 
 def capital(text: str) -> str:

@@ -6,6 +6,8 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import zscore
+from statsmodels.duration.survfunc import SurvfuncRight, survdiff
 
 import pancfs as pf
 from pancfs.pl._roc import _mean
@@ -27,6 +29,9 @@ def adata():
         gene_lists={"mine": list(adata.var_names[:5])},
         covariates=["age"],
         external={"B": cohort(90, 1), "C": cohort(90, 2)},
+        programs={"own": list(adata.var_names[:6])},
+        subgroups=["age", "sex"],
+        horizons=[1, 3, 5],
         n_random=15,
         n_jobs=1,
     )
@@ -87,11 +92,62 @@ def test_kaplan_meier_counts_each_patient_once_and_gives_no_p(adata):
         f"Low risk (n = {(~rows['high']).sum()})",
         f"High risk (n = {rows['high'].sum()})",
     ]
-    assert rows["sample"].is_unique and "first of 2 repeats" in ax.get_title("left")
+    assert rows["sample"].is_unique and "first of 10 repeats" in ax.get_title("left")
     text = " ".join(it.get_text() for it in ax.texts)
     assert f"Hazard ratio {figure_of(adata, 'hazard_ratio')['estimate']:.2f}" in text
     assert "Number at risk" in text and "p =" not in text
     assert pf.pl.kaplan_meier(adata, cohort="apparent").get_title("left") == "Apparent"
+
+
+def test_an_external_curve_has_its_test_and_medians_and_ends_with_ten_patients(adata):
+    ax, rows = pf.pl.kaplan_meier(adata, cohort="B"), predictions(adata, "B")
+    text = " ".join(each.get_text() for each in ax.texts)
+    pvalue = survdiff(rows["time"], rows["event"], rows["high"])[1]
+    assert ("log-rank p < 0.001" if pvalue < 0.001 else f"log-rank p = {pvalue:#.2g}") in text
+    high = rows[rows["high"]]
+    assert (
+        f"high risk {SurvfuncRight(high['time'], high['event']).quantile(0.5) / 30.4375:.1f} months" in text
+    )
+    days = {"Months": 30.4375, "Years": 365.25}[ax.get_xlabel()]
+    assert (rows["time"] >= ax.get_xlim()[1] / 1.03 * days - 1e-6).sum() == 10
+
+
+def squares(ax):
+    """Each drawn ratio, by its row's label."""
+    labels = [label.get_text() for label in ax.get_yticklabels()]
+    points = [line.get_xydata()[0] for line in ax.lines if line.get_marker() == "s"]
+    return [(labels[int(row)], ratio) for ratio, row in points]
+
+
+def test_the_scores_forests_draw_their_tables(adata):
+    stored = adata.uns["validation"]
+    ratios = stored["independence"].query("cohort == 'B'").set_index(["model", "term"])["hazard_ratio"]
+    assert squares(pf.pl.score_cox(adata, cohort="B")) == [
+        ("Risk score, per SD", ratios["multivariable", "score, per SD"]),
+        ("age", ratios["multivariable", "age"]),
+    ]
+
+    ax, rows = pf.pl.subgroups(adata, cohort="B"), stored["subgroups"].query("cohort == 'B'")
+    levels = [(f"{row.level} ({row.events}/{row.n})", row.hazard_ratio) for row in rows.dropna().itertuples()]
+    assert squares(ax) == [("All patients", ratios["univariate", "score, per SD"]), *levels] and levels
+    tests = [text.get_text() for text in ax.texts if "Interaction" in text.get_text()]
+    assert tests == [f"Interaction p = {p:#.2g}" for p in rows["interaction_pvalue"].unique()]
+
+    after = [ratio for label, ratio in squares(pf.pl.programs(adata)) if label == "After own"]
+    assert after == list(stored["programs"].query("program == 'own'")["hazard_ratio"]) and len(after) == 3
+
+
+def test_the_heatmap_orders_patients_by_held_out_risk(adata):
+    outcomes, ax = pf.pl.heatmap(adata).axes
+    scores = adata.uns["validation"]["scores"].query("method == 'univariate' and cohort == 'held-out'")
+    order = scores.groupby("sample", observed=True)["score"].mean().sort_values(kind="stable").index
+    genes = [label.get_text() for label in ax.get_yticklabels()]
+    assert sorted(genes) == sorted(pf.get.signature(adata).genes)
+    logged = pf.pp.normalize(adata, copy=True).to_df().loc[order, genes]
+    assert np.asarray(ax.images[0].get_array()) == pytest.approx(zscore(logged.to_numpy()).T, abs=1e-4)
+    obs = adata.obs.loc[order]
+    died = np.flatnonzero(obs["event"])
+    assert outcomes.lines[0].get_xydata() == pytest.approx(np.c_[died, obs["time"].iloc[died] / 365.25])
 
 
 def test_km_genes_splits_at_medians_and_refuses_other_data(adata):
@@ -129,8 +185,9 @@ def test_validation_and_forest_draw_the_table(adata, tmp_path):
 
     ax = pf.pl.forest(adata)
     names = ["held-out", "B", "C", "external (pooled)", "apparent"]
-    squares = [line.get_xdata()[0] for line in ax.lines if line.get_marker() == "s"]
-    assert squares == [figure_of(adata, "hazard_ratio", name)["estimate"] for name in names]
+    assert [ratio for _, ratio in squares(ax)] == [
+        figure_of(adata, "hazard_ratio", name)["estimate"] for name in names
+    ]
     assert ax.get_yticklabels()[3].get_text() == "External, pooled"
 
 
@@ -143,6 +200,8 @@ def test_left_out_cohorts_get_their_own_patients():
     assert pf.pl.forest(pooled).get_yticklabels()[2].get_text() == "Held-out, pooled"
     with pytest.raises(pf.InputError, match="calibration=True"):
         pf.pl.calibration(pooled)
+    with pytest.raises(pf.InputError, match="covariates="):
+        pf.pl.score_cox(pooled)
 
 
 def test_calibration_and_net_benefit_equal_plain_counts_without_censoring(adata):
@@ -155,14 +214,17 @@ def test_calibration_and_net_benefit_equal_plain_counts_without_censoring(adata)
     points = pf.pl.calibration(adata, years=1).axes[0].lines[1].get_xydata()
     assert points == pytest.approx(np.column_stack([it.reshape(5, 30).mean(axis=1) for it in (risk, died)]))
 
-    model, everyone, _ = pf.pl.decision_curve(adata, years=1).axes[0].lines
-    for line, chances in ((model, risk), (everyone, np.ones(150))):
+    model, clinical, combined, everyone, _ = pf.pl.decision_curve(adata, years=1).axes[0].lines
+    first = scores.query("cohort == 'held-out' and repeat == 0").set_index(["method", "sample"])["risk_1y"]
+    alone, both = (first[method][rows["sample"]].to_numpy() for method in ("clinical", "combined"))
+    for line, chances in ((model, risk), (clinical, alone), (combined, both), (everyone, np.ones(150))):
         counted = [np.mean((chances >= it) * np.where(died, 1, -it / (1 - it))) for it in line.get_xdata()]
         assert line.get_ydata() == pytest.approx(counted)
 
 
 def test_nulls_and_size_curve(adata):
-    (ax,), null = pf.pl.nulls(adata).axes, adata.uns["validation"]["nulls"]["random_genes"]
+    (ax, outside, _), null = pf.pl.nulls(adata).axes, adata.uns["validation"]["nulls"]["random_genes"]
+    assert outside.lines[0].get_xdata()[0] == figure_of(adata, "c_index", "B")["estimate"]
     assert sum(bar.get_height() for bar in ax.patches) == 15
     assert ax.lines[0].get_xdata()[0] == null["observed"]
 
@@ -185,6 +247,8 @@ def test_nulls_and_size_curve(adata):
         ("selection_frequency", {"method": "clinical"}, "no gene"),
         ("validation", {"metric": "hazard_ratio"}, "c_index"),
         ("ranking", {"n_genes": 0}, "n_genes"),
+        ("score_cox", {"cohort": "apparent"}, "held-out, B, C"),
+        ("heatmap", {"n_genes": 0}, "n_genes"),
         ("nulls", {"key": "absent"}, "pf.tl.validate"),
     ],
 )

@@ -2,6 +2,7 @@
 
 import base64
 import os
+import re
 import subprocess
 import sys
 from html.parser import HTMLParser
@@ -19,6 +20,7 @@ from pancfs.data.flow import Step
 from pancfs.data.record import note_steps
 from pancfs.reporting import cohort as cohort_section
 from pancfs.reporting import evidence, methods, omics, opening
+from pancfs.reporting.drawing import file_names
 from pancfs.reporting.results import Results
 
 QUICK = {"method": "univariate", "n_genes": 2, "n_jobs": 1}
@@ -70,7 +72,8 @@ def adata():
 
 @pytest.fixture(scope="module")
 def written(adata, tmp_path_factory):
-    return pf.report(adata, tmp_path_factory.mktemp("report") / "report.html", title=HOSTILE)
+    folder = tmp_path_factory.mktemp("report")
+    return pf.report(adata, folder / "report.html", title=HOSTILE, figures=folder / "figures")
 
 
 def planted(adata, held=GOOD, external=GOOD, rival=LEVEL, clinical=LEVEL):
@@ -78,7 +81,7 @@ def planted(adata, held=GOOD, external=GOOD, rival=LEVEL, clinical=LEVEL):
     adata = adata.copy()
     del adata.uns["cohort_check"]
     result, ends = adata.uns["validation"], ["estimate", "low", "high"]
-    for name in ("table", "differences", "chosen", "genes"):
+    for name in ("table", "differences", "chosen", "genes", "scores"):
         for column in {"method", "rival"} & set(result[name]):
             result[name][column] = result[name][column].astype(object).replace("rival", "lasso")
     table, gaps = result["table"], result["differences"]
@@ -131,7 +134,61 @@ def test_the_page_has_its_parts_in_order_with_the_stored_figures(adata, written)
         assert f"{row.estimate:.2f} ({row.low:.2f} to {row.high:.2f})" in text
     notes = ours["note"][ours["estimate"].isna()]
     assert len(notes) and all(note in text for note in notes)
-    assert "5 folds × 2" in text and "doi:" not in text  # nothing that this study did not use
+    assert "5 folds × 10" in text and "doi:" not in text  # nothing that this study did not use
+
+
+def test_the_main_results_lead_and_the_rest_is_folded(adata, written):
+    page = Page(written)
+    leading = [attributes["id"] for tag, attributes in page.tags if tag == "section"]
+    assert leading == ["verdict", "survival-by-risk-group", "hazard-ratio-of-the-score", "the-signature"]
+    folded = {attributes["id"] for tag, attributes in page.tags if tag == "details"}
+    assert {"table-1", "subgroups", "independence-from-clinical-data", "expression-by-risk"} <= folded
+    for row in adata.uns["validation"]["independence"].itertuples():
+        assert f"{row.hazard_ratio:.2f} ({row.low:.2f} to {row.high:.2f})" in page.text
+    tested = adata.uns["validation"]["scores"].query("cohort == 'held-out'")["sample"].unique()
+    assert f"median (quartiles) {adata.obs.loc[list(tested), AGE].median():.4g} (" in page.text
+    assert "randomised" in page.text and "Likelihood-ratio test" in page.text
+
+
+def test_the_figures_are_a_journals_width_with_text_as_text(written):
+    folder, outside = written.parent / "figures", "b_script_alert_1_script_x"
+    plots = ("kaplan_meier", "score_cox", "subgroups", "calibration", "decision_curve", "roc")
+    names = {f"{plot}_{cohort}" for plot in plots for cohort in ("held-out", outside)}
+    names |= {"accuracy", "heatmap", "nulls"}
+    assert {path.name for path in folder.iterdir()} == {f"{a}.{b}" for a in names for b in ("pdf", "svg")}
+    for name in names:
+        pdf, svg = (folder / f"{name}.pdf").read_bytes(), ElementTree.parse(folder / f"{name}.svg").getroot()
+        points = float(re.search(rb"/MediaBox \[ 0 0 ([\d.]+)", pdf)[1])
+        assert round(points / 72 * 25.4) in (89, 183) and float(svg.get("width")[:-2]) == pytest.approx(
+            points
+        )
+        assert b"/FontFile2" in pdf and b"/Type3" not in pdf
+        assert "Simulated data" in [text.text for text in svg.findall(".//{*}text")]
+
+
+@given(st.lists(st.text("aA_ ./2é", max_size=4), unique=True, max_size=8))
+def test_cohorts_get_safe_and_distinct_file_names(cohorts):
+    names = list(file_names(cohorts).values())
+    assert len(set(names)) == len(cohorts) and all(re.fullmatch("[a-z0-9_-]+", name) for name in names)
+
+
+def test_an_evaluation_is_reported_without_held_out_patients(tmp_path):
+    adata = simulate(120, 6)
+    formula = pf.Signature.from_formula({adata.var_names[0]: 1.0, adata.var_names[1]: -0.5})
+    pf.tl.evaluate(
+        adata, formula, covariates=["age"], programs={"own": list(adata.var_names[:6])}, n_random=20, name="B"
+    )
+    text = Page(pf.report(adata, tmp_path / "report.html", figures=tmp_path)).text
+    drawn = {path.stem: path.read_text("utf-8") for path in tmp_path.glob("*.svg")}
+    assert {"kaplan_meier_b", "calibration_b", "score_cox_b", "programs", "heatmap", "nulls"} <= set(drawn)
+    assert "Not drawn" not in text and "held-out" not in "".join([text, *drawn.values()]).lower()
+
+    (tmp_path / "nulls.pdf").write_text("mine")
+    (tmp_path / "heatmap.pdf").unlink()
+    with pytest.raises(pf.InputError, match="already exists"):
+        pf.report(adata, tmp_path / "again.html", figures=tmp_path)
+    assert (tmp_path / "nulls.pdf").read_text() == "mine"
+    assert not (tmp_path / "again.html").exists() and not (tmp_path / "heatmap.pdf").exists()
 
 
 def test_a_saved_result_gives_the_same_page_without_tensorflow_r_or_a_display(adata, written, tmp_path):
@@ -151,12 +208,12 @@ def test_a_saved_result_gives_the_same_page_without_tensorflow_r_or_a_display(ad
     ("intervals", "tone", "words"),
     [
         ({}, "yes", "better than chance in held-out patients and B"),
-        ({"external": FLAT}, "unclear", "but unproven in B"),
+        ({"external": FLAT}, "unclear", "but inconclusive in B"),
         ({"external": BAD}, "unclear", "but worse than chance in B"),
-        ({"held": FLAT}, "unclear", "but unproven in held-out"),
-        ({"held": FLAT, "external": FLAT}, "unclear", "is not shown to predict"),
+        ({"held": FLAT}, "unclear", "but inconclusive in held-out"),
+        ({"held": FLAT, "external": FLAT}, "unclear", "Inconclusive: this signature"),
         ({"held": BAD, "external": FLAT}, "no", "worse than chance in held-out"),
-        ({"held": (0.9, np.nan, np.nan), "external": FLAT}, "unclear", "is not shown to predict"),
+        ({"held": (0.9, np.nan, np.nan), "external": FLAT}, "unclear", "Inconclusive: this signature"),
         ({"rival": BEHIND}, "unclear", "But LASSO did better"),
     ],
 )
@@ -184,7 +241,7 @@ def test_a_missing_or_empty_lasso_is_explained(adata, monkeypatch):
     result = empty.uns["validation"]
     result["chosen"] = result["chosen"].query("method != 'lasso' or fold < 3")
     result["genes"] = result["genes"].query("method != 'lasso'")
-    assert "no gene in 7 of 10 folds and on all the patients" in answer(verdict(empty), "LASSO").detail
+    assert "no gene in 47 of 50 folds and on all the patients" in answer(verdict(empty), "LASSO").detail
 
     monkeypatch.setattr("pancfs.r.has", lambda *_: False)
     without = adata.copy()
