@@ -34,6 +34,8 @@ def accuracy(adata: AnnData, validated: Validation) -> Blocks:
     )
     if validated.evaluated:
         text = "Nothing of the formula was refitted on these patients."
+        if not validated.params["own_clinical_models"]:
+            text += " The clinical models were cross-validated in this cohort."
     elif validated.external:
         text += " External estimates test the finished model on another cohort."
     yield Text(text)

@@ -26,6 +26,8 @@ def signature(results: Results) -> Blocks:
         )
         split = "this cohort's median" if results.evaluated.is_bare else "the signature's own cut-off"
         yield Text(f"Each gene's name stands for its {scale}. The risk groups are split at {split}.")
+        if results.validation and (measured := results.validation.measured(results.validation.method)):
+            yield Text(f"The cohort measures {measured}, and the score uses those.", "note")
     if results.fitted is None:
         return
     fitted = results.fitted.signature

@@ -131,8 +131,9 @@ def _prognostic(validated: Validation, subject: str) -> Verdict:
     detail = _refitted(validated, "Held-out patients")
     if (held := validated.estimate("c_index")).known:
         detail += (
-            f" Of two such patients, the one who fared worse had the higher score {held.estimate:.0%} of the "
-            "time (this is Harrell's C); a coin would manage 50%."
+            f" Of two {'patients' if validated.evaluated else 'such patients'}, the one who fared worse had "
+            f"the higher score {held.estimate:.0%} of the time (this is Harrell's C); a coin would manage "
+            "50%."
         )
     if not validated.external and not validated.left_out:
         detail += " It has not been tested in an independent cohort."

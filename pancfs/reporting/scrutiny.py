@@ -42,7 +42,7 @@ def hazard_ratio(adata: AnnData, validated: Validation) -> Blocks:
         "Hazard ratios (95% CI) per standard deviation (SD) of the score. At 1.3, a patient who scores one "
         "SD higher has events at a 30% higher rate."
     )
-    yield Table(columns, rows, caption, prose=[0, 4])
+    yield Table(columns, rows, caption, prose=[0, 1, 2, 4])
     if not adjusted:
         yield Text("To adjust it for stage, age or other columns, give covariates= (--covariates).", "note")
     yield from plots(by_cohort(pl.score_cox, adata, validated, list(adjusted)[:1], "Multivariable Cox model"))
