@@ -69,7 +69,7 @@ def kaplan_meier(
     with canvas(ax, figsize, save, size=(4.4, 4.2)) as ax:
         draw_km(ax, outcome, high, validated.endpoint_in(cohort), labels=_RISK)
         ax.set_title(title, loc="left", pad=7 + 1.15 * rcParams["font.size"] * len(lines))
-        place = {"xycoords": "axes fraction", "textcoords": "offset points"}
+        place: dict = {"xycoords": "axes fraction", "textcoords": "offset points"}
         ax.annotate("\n".join(lines), (0, 1), (0, 3), va="bottom", size="small", **place)
     return ax
 

@@ -64,6 +64,7 @@ def adata():
         gene_lists={"rival": list(adata.var_names[20:23])},
         covariates=[AGE],
         external={f"B{HOSTILE}": other},
+        horizons=[1, 3, 5],
         n_random=5,
         n_jobs=1,
     )
