@@ -11,8 +11,9 @@ from matplotlib.ticker import MaxNLocator
 from pancfs.data.outcomes import DAYS_PER_YEAR, Survival
 from pancfs.pl._style import HIGH, LOW, capital
 from pancfs.survival import curves
+from pancfs.survival.horizon import LEAST_AT_RISK
 
-_MOST_YEARS_IN_MONTHS = 3
+_MOST_YEARS_IN_MONTHS = 6
 
 
 def draw_km(
@@ -24,20 +25,24 @@ def draw_km(
     labels: tuple[str, str] = ("Low", "High"),
     at_risk: bool = True,
 ) -> None:
-    """Draw each group's curve with its 95% band and censor ticks, and the numbers at risk under the axis."""
+    """Draw each group's curve with its 95% band and censor ticks, and the numbers at risk under the axis.
+
+    The axis ends where too few patients remain.
+    """
     high = np.asarray(high, dtype=bool)
     groups = [(outcome[~high], labels[0], LOW), (outcome[high], labels[1], HIGH)]
     groups = [group for group in groups if len(group[0])]
-    longest = outcome.time.max()
+    longest = _last_day(outcome)
     if longest > _MOST_YEARS_IN_MONTHS * DAYS_PER_YEAR:
-        unit, days, steps = "Years", DAYS_PER_YEAR, [1, 2, 5, 10]
+        unit, days = "Years", DAYS_PER_YEAR
+        ticks = np.asarray(MaxNLocator(7, steps=[1, 2, 5, 10], integer=True).tick_values(0, longest / days))
     else:
-        unit, days, steps = "Months", DAYS_PER_YEAR / 12, [1, 2, 3, 6, 10]
+        unit, days = "Months", DAYS_PER_YEAR / 12
+        ticks = np.arange(8) * next(step for step in (1, 2, 3, 6, 12) if longest / days <= 7 * step)
     midway = [
         _draw_curve(ax, group, days, f"{label} (n = {len(group):,})", color, longest / 2)
         for group, label, color in groups
     ]
-    ticks = np.asarray(MaxNLocator(7, steps=steps, integer=True).tick_values(0, longest / days))
     ticks = ticks[ticks <= longest / days]
     ax.set(xticks=ticks, xlim=(-0.04 * longest / days, 1.03 * longest / days), ylim=(0, 1.03))
     ax.set(xlabel=unit, ylabel=capital(endpoint))
@@ -49,6 +54,11 @@ def draw_km(
         for row, (group, label, color) in enumerate(groups, 1):
             counts = dict(zip(ticks, curves.at_risk(group, ticks * days), strict=True))
             _write_row(ax, row, label, counts, color)
+
+
+def _last_day(outcome: Survival) -> float:
+    """The last day with ten patients at risk; in a small cohort, a quarter of them."""
+    return float(np.sort(outcome.time)[-np.clip(len(outcome) // 4, 1, LEAST_AT_RISK)])
 
 
 def _draw_curve(ax: Axes, group: Survival, days: float, label: str, color: str, middle: float) -> float:

@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 from pancfs._utils.files import PathLike
 from pancfs.data.outcomes import Survival
 from pancfs.pl._legend import legend_below
-from pancfs.pl._style import GREY, Size, capital, colour_of, panels
-from pancfs.results.validation import Validation, method_label
+from pancfs.pl._style import GREY, Size, capital, check_years, colour_of, panels
+from pancfs.results.validation import Validation
 from pancfs.survival.horizon import roc_curve, withheld
 from pancfs.validation.horizons import horizon_days, horizon_label
 from pancfs.validation.predictions import (
@@ -27,7 +27,7 @@ def roc(
     figsize: Size | None = None,
     save: PathLike | None = None,
 ) -> Figure:
-    """Every method's ROC curve, with a panel for each horizon that isn't withheld, or one for class labels.
+    """Every method's ROC curve, with a panel for each horizon that has an AUC, or one for class labels.
 
     Held-out curves are averaged over repeats (for class labels, over folds and classes), so each encloses the
     AUC in its legend. Left-out cohorts count equally in the curve, but by their precision in that AUC.
@@ -48,6 +48,7 @@ def roc(
     validated = Validation.current(adata, key)
     cohort = cohort or validated.main
     validated.rows(cohort)  # refuses an unknown cohort
+    check_years(years, validated.all_horizons)
     horizons = validated.drawable("auc", cohort, years) if validated.survival else [""]
     methods = [
         name for name in validated.methods if validated.estimate(validated.headline, cohort, name).known
@@ -63,10 +64,11 @@ def roc(
                     color=colour_of(method, validated.methods),
                     linewidth=width,
                     zorder=order,
-                    label=f"{method_label(method)}: {auc}",
+                    label=f"{validated.label(method)}: {auc}",
                 )
             ax.axline((0, 0), (1, 1), color=GREY, linewidth=0.8, linestyle="--", zorder=0)
             ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), xlabel="1 − specificity", ylabel="Sensitivity")
+            ax.set(xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
             when = f", {horizon_label(horizon)}" if horizon else ""
             ax.set_title(
                 f"{validated.cohort_label(cohort)}\n{capital(validated.endpoint_in(cohort))}{when}",

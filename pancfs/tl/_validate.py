@@ -284,6 +284,7 @@ def validate(
         "external": list(others),
         "external_endpoints": [other.design.outcome_name for other in others.values()],
         "not_frozen": not_frozen,
+        "external_covariates": [", ".join(final.covariates_in(other)) for other in others.values()],
         "classes": getattr(cohort.outcome, "names", None),
         "signature_key": None if saved is None else key,
         "signature_digest": None if saved is None else saved.digest,

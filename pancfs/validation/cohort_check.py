@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
+from sklearn.utils.extmath import randomized_svd, svd_flip
 
 from pancfs._utils.errors import some
 from pancfs.data.cohort import Cohort
@@ -77,11 +78,12 @@ def variable_genes(x: np.ndarray) -> np.ndarray:
 
 def principal_components(z: np.ndarray) -> np.ndarray:
     """The samples' scores on the first components."""
-    from sklearn.decomposition import PCA
-
-    solver = "full" if len(z) <= _MOST_SAMPLES_FOR_EXACT_PCA else "randomized"
-    pca = PCA(min(_COMPONENTS, *z.shape), svd_solver=solver, n_oversamples=20, random_state=0)
-    return pca.fit_transform(z)
+    count, z = min(_COMPONENTS, *z.shape), z - z.mean(axis=0)
+    if len(z) <= _MOST_SAMPLES_FOR_EXACT_PCA:
+        left, sizes, right = np.linalg.svd(z, full_matrices=False)
+    else:
+        left, sizes, right = randomized_svd(z, count, n_oversamples=20, random_state=0)
+    return svd_flip(left[:, :count], right[:count], u_based_decision=False)[0] * sizes[:count]
 
 
 def _events(cohort: Cohort, n_genes: int) -> Finding:
