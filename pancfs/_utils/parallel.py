@@ -1,6 +1,7 @@
 """The one way that trials, bases, folds and permutations are spread over workers, and resumed."""
 
 import os
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
@@ -154,9 +155,12 @@ def _in_processes(
         )
         calls = [joblib.delayed(_work)(function, shared, *item, threads) for item in left.items()]
         try:
-            for number, result in parallel(calls):
-                del left[number]
-                yield number, result
+            with warnings.catch_warnings():
+                # joblib takes TensorFlow's import for a memory leak, and replaces that worker between tasks.
+                warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+                for number, result in parallel(calls):
+                    del left[number]
+                    yield number, result
             return
         except BrokenProcessPool:
             log.warning("A worker process died, with %d of %d tasks unfinished.", len(left), len(tasks))
