@@ -1,6 +1,7 @@
 """Whole commands from a cold start on a simulated 178 × 20,000 cohort, beside peers that do the same job."""
 
 import argparse
+import compileall
 import os
 import shutil
 import subprocess
@@ -49,7 +50,7 @@ def earlier(commit, folder):
     archive = folder / "earlier.tar"
     subprocess.run(["git", "archive", "-o", archive, commit], cwd=Path(__file__).parents[1], check=True)
     shutil.unpack_archive(archive, folder / "earlier", filter="data")
-    subprocess.run([sys.executable, "-m", "compileall", "-q", folder / "earlier" / "pancfs"], check=True)
+    compileall.compile_dir(folder / "earlier" / "pancfs", quiet=1)
     start = (
         f"import sys; sys.path.insert(0, {os.fspath(folder / 'earlier')!r}); from pancfs.cli import main; "
         "main()"
@@ -62,6 +63,7 @@ parser.add_argument("--earlier", metavar="COMMIT", help="also time this commit's
 parser.add_argument("--peer-folds", type=int, default=2, help=f"how many of the {FOLDS} folds the peers run")
 parser.add_argument("--repeats", type=int, default=3)
 options = parser.parse_args()
+compileall.compile_dir(Path(pf.__file__).parent, quiet=1)  # as installing does
 
 with tempfile.TemporaryDirectory() as scratch:
     folder = Path(scratch)

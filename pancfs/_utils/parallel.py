@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import Context, ContextVar, copy_context
 from dataclasses import dataclass
 from functools import partial
@@ -40,6 +40,8 @@ class _Plan:
 
 _SERIAL, _IN_TASK = _Plan(), _Plan()
 _ATTEMPTS, _MOST_THREADS = 3, 3
+#: A matrix of up to this many values is small: a few copies cost little, and BLAS's threads gain nothing.
+SMALL = 20_000_000
 _plan = ContextVar("plan", default=_SERIAL)
 
 
@@ -71,6 +73,11 @@ def workers(
         _plan.reset(token)
         if cluster is not None:
             cluster.release()
+
+
+def calm_blas(values: int) -> AbstractContextManager[object]:
+    """One BLAS thread for a small matrix. More spin while they wait, which is slow beside R or other work."""
+    return threadpool_limits(1, "blas") if values <= SMALL else nullcontext()
 
 
 def spread(
@@ -121,7 +128,7 @@ def _in_threads(
     function: Callable[[Shared, Task], Result], shared: Shared, tasks: dict[int, Task]
 ) -> Iterator[tuple[int, Result]]:
     """NumPy and R work outside Python's lock. On small matrices, that gains more than BLAS's own threads."""
-    pool = ThreadPoolExecutor(min(_MOST_THREADS, joblib.cpu_count()))
+    pool = ThreadPoolExecutor(min(_MOST_THREADS, joblib.cpu_count() + 1))  # one may be waiting for R
     try:
         with threadpool_limits(1, "blas"):
             futures = [

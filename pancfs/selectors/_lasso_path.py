@@ -85,7 +85,7 @@ class Lasso:
             intercept = fit["intercept"].T - np.tensordot(self._mean[genes], fit["coef"], 1)
             parts = (lambdas, genes, fit["coef"], intercept)
             gradients = self._gradients(Path(*parts, genes, False).predict(x, lambdas)[rows])
-            excess = (gradients / lambdas[:, None]).max(axis=0)
+            excess = np.divide(gradients, lambdas[:, None].astype("f4"), out=gradients).max(axis=0)
             others = np.setdiff1d(_highest(excess, (excess > _NEAR).sum()), genes, assume_unique=True)
             if not (excess[others] > _FAILS).any():
                 near = _highest(excess, _SPARE * fit["coef"].any(axis=(1, 2)).sum())
@@ -105,7 +105,10 @@ class Lasso:
         for some in row_blocks(len(output), len(self._mean), least=_BLOCK_ROWS):
             block = self._x[self._rows[some]]
             gradients += weights[:, some] @ np.subtract(block, self._mean, out=block)
-        return np.abs(gradients).reshape(*output.shape[1:], -1).max(axis=1) / self._sd
+        sizes = np.abs(gradients, out=gradients)
+        if output.shape[2] > 1:
+            sizes = sizes.reshape(*output.shape[1:], -1).max(axis=1)
+        return np.divide(sizes, self._sd, out=sizes)
 
 
 def _highest(values: np.ndarray, count: int) -> np.ndarray:
@@ -129,8 +132,8 @@ def _log_likelihood(output: np.ndarray, outcome: Outcome) -> np.ndarray:
         chances = log_softmax(_logits(output), axis=2)[np.arange(len(outcome)), :, outcome.codes]
         return chances.clip(np.log(_LEAST_CHANCE), np.log1p(-_LEAST_CHANCE)).sum(axis=0)
     sets = RiskSets(outcome, efron=False)
-    hazards = map(sets.hazards, output[sets.order, :, 0].T)
-    return np.array([np.log(hazard[sets.event] / totals).sum() for hazard, totals, _ in hazards])
+    hazard, totals, _ = sets.hazards(output[sets.order, :, 0])
+    return np.log(hazard[sets.event] / totals).sum(axis=0)
 
 
 def _residuals(output: np.ndarray, outcome: Outcome) -> np.ndarray:

@@ -11,7 +11,7 @@ from pancfs import datasets, get, pp, r, tl
 from pancfs._utils.errors import InputError, RUnavailableError
 from pancfs._utils.files import PathLike
 from pancfs._utils.options import takes
-from pancfs._utils.parallel import workers
+from pancfs._utils.parallel import calm_blas, workers
 from pancfs._utils.progress import log
 from pancfs._utils.seeds import Rng, resolve_seed
 from pancfs.data.design import Design
@@ -177,7 +177,7 @@ def run(
         betas = None if methylation is None else load(methylation, clinical, for_others(reading))
         tables |= _key_genes(adata, betas, annotation, promoter_only)
 
-    with workers(n_jobs, client=client, checkpoint=checkpoint):
+    with workers(n_jobs, client=client, checkpoint=checkpoint), calm_blas(adata.n_obs * adata.n_vars):
         tl.cohort_check(adata, n_genes=n_genes if isinstance(n_genes, int) else 10)
         log.info("Fitting the signature (%s).", method)
         tl.signature(

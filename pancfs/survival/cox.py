@@ -126,5 +126,9 @@ def martingale_residuals(score: np.ndarray, outcome: Survival, *, efron: bool = 
     sets = RiskSets(outcome, efron=efron)
     ordered = np.asarray(score, dtype=np.float64)[sets.order]
     residuals = np.empty(ordered.shape)
-    residuals[sets.order] = np.apply_along_axis(lambda one: sets.event - sets.hazards(one)[2], 0, ordered)
+    if ordered.ndim == 1:
+        residuals[sets.order] = sets.event - sets.hazards(ordered)[2]
+    else:
+        expected = sets.hazards(ordered.reshape(len(ordered), -1))[2]
+        residuals[sets.order] = (sets.event[:, None] - expected).reshape(ordered.shape)
     return residuals

@@ -89,16 +89,22 @@ class RiskSets:
     def spread(self, per_event: np.ndarray) -> np.ndarray:
         """For each patient, ``per_event`` summed over the risk sets they are in: ``sums`` transposed."""
         size = len(self.order) + 1
-        total = np.zeros(size - 1)
-        total += np.bincount(self._with, (1 - self._blend) * per_event, size)[1:]
-        total += np.bincount(self._without, self._blend * per_event, size)[1:]
+        if per_event.ndim == 1:
+            total = np.zeros(size - 1)
+            total += np.bincount(self._with, (1 - self._blend) * per_event, size)[1:]
+            total += np.bincount(self._without, self._blend * per_event, size)[1:]
+        else:
+            total = (self._blending.T @ per_event)[1:]
         for stratum in self._strata:
-            total[stratum] = np.cumsum(total[stratum][::-1])[::-1]
+            total[stratum] = np.cumsum(total[stratum][::-1], axis=0)[::-1]
         return total
 
     def hazards(self, score: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each patient's hazard relative to the highest, each risk set's total, and the expected events."""
-        hazard = np.exp(np.maximum(score - score.max(initial=-np.inf), _LEAST_LOG_HAZARD))
+        """Each patient's hazard relative to the highest, each risk set's total, and the expected events.
+
+        ``score`` may have a column for each of several models.
+        """
+        hazard = np.exp(np.maximum(score - score.max(axis=0, initial=-np.inf), _LEAST_LOG_HAZARD))
         totals = self.sums(hazard)
         return hazard, totals, hazard * self.spread(1 / totals)
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pancfs._utils.errors import InputError
-from pancfs._utils.parallel import spread
+from pancfs._utils.parallel import SMALL, spread
 from pancfs.data.cohort import Cohort
 from pancfs.data.folds import FEW_REPEATS, Fold, first_repeats
 from pancfs.signature.clinical import ClinicalModel
@@ -19,8 +19,6 @@ from pancfs.validation.clinical import clinical_predictions
 from pancfs.validation.estimates import Estimate
 from pancfs.validation.measures import discrimination
 from pancfs.validation.predictions import NO_GENES, predictions, risk_in
-
-_MOST_LIGHT_VALUES = 20_000_000
 
 
 class Job(NamedTuple):
@@ -67,7 +65,7 @@ def are_light(jobs: Sequence[Job], cohort: Cohort) -> bool:
     """Whether several of their fits can run at once in one process."""
     recipes = [job.recipe for job in jobs if isinstance(job.recipe, Recipe)]
     deep = any(method_named(recipe.method).libraries for recipe in recipes)
-    return not deep and len(cohort) * len(cohort.genes) <= _MOST_LIGHT_VALUES
+    return not deep and len(cohort) * len(cohort.genes) <= SMALL
 
 
 def stack(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
