@@ -57,6 +57,18 @@ def workers(
     checkpoint
         A folder that keeps each finished task. A run with the same data and settings takes them up again.
         The files are pickles, so use only a folder of your own.
+
+    Returns
+    -------
+    A context for a ``with`` block.
+
+    Examples
+    --------
+    Keep finished work, so that an interrupted run can go on. ``n_jobs=-1`` would use every core.
+
+    >>> adata = pf.datasets.simulate(n_tumors=100, n_genes=200)
+    >>> with pf.workers(n_jobs=1, checkpoint="progress"):
+    ...     pf.tl.signature(adata)
     """
     if n_jobs == 0:
         raise InputError("n_jobs (--jobs) must be 1 or more, or -1 for one on each core.")

@@ -39,9 +39,10 @@ def simulate(
     n_genes, n_planted
         All genes, and those of them that are prognostic.
     rng
-        Draws the patients. Another value gives an independent cohort, with other IDs, of the same disease.
+        The seed for the patients. Another value gives an independent cohort, with other IDs, of the same
+        disease.
     disease
-        Draws the genes: their levels, modules and effects, and which are planted.
+        The seed for the genes: their levels, modules and effects, and which are planted.
 
     Returns
     -------
@@ -57,6 +58,14 @@ def simulate(
         The hidden risk factor, in one column; 0 for normals.
     ``uns["pancfs"]["simulated"]``
         The two seeds.
+
+    Examples
+    --------
+    >>> adata = pf.datasets.simulate(n_tumors=100, n_genes=200)
+    >>> adata.shape  # with four normal samples
+    (104, 200)
+    >>> int(adata.var["planted"].sum())
+    20
     """
     if min(n_tumors, n_genes) < 1 or n_normals < 0 or not 0 <= n_planted <= n_genes:
         raise InputError("A cohort needs a tumour and a gene, and from 0 to n_genes planted genes.")

@@ -25,14 +25,20 @@ def simulate_methylation(adata: AnnData, n_probes: int = 10_000, *, rng: Rng = 0
     adata
         A cohort from :func:`simulate`. Its ``disease`` decides the probes.
     n_probes
-        The 450K array has about 485,000.
+        How many probes to simulate. The 450K array has about 485,000.
     rng
-        Draws the noise.
+        The seed for the noise.
 
     Returns
     -------
     Samples × probes, with float32 betas in ``X``, ``adata``'s ``obs``, and in ``var``: ``gene`` (missing
     between genes), ``feature`` (Illumina's regions, or "IGR") and the truth, ``true_dmp``.
+
+    Examples
+    --------
+    >>> adata = pf.datasets.simulate(n_tumors=100, n_genes=200)
+    >>> pf.datasets.simulate_methylation(adata, n_probes=500).shape
+    (104, 500)
     """
     simulated = Record.of(adata).simulated
     if simulated is None or n_probes < 1:

@@ -96,6 +96,12 @@ def tcga(
     Samples × genes as from ``pf.read``: counts under gene symbols, with ``var["gene_id"]``; and ``obs`` with
     ``patient``, ``tissue``, ``time``, ``event``, ``histology``, ``age``, ``sex``, ``stage`` and ``grade``.
     The betas have the same ``obs`` columns, and ``var["gene"]``, with several genes joined by ";".
+
+    Examples
+    --------
+    This needs the network, so the tests skip it.
+
+    >>> adata = pf.datasets.tcga("PAAD")  # doctest: +SKIP
     """
     name = "TCGA-" + project.strip().upper().removeprefix("TCGA-")
     if not re.fullmatch(r"TCGA-[A-Z]{2,4}", name):

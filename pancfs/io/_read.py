@@ -81,6 +81,17 @@ def read(
         ``units``; ``outcome``, the columns that gave the follow-up; ``flow``, what was left out and why.
     ``varm["pancfs_<units>"]``
         Each gene's range, by which later steps see whether ``X`` is still in these units.
+
+    Examples
+    --------
+    Write a simulated cohort as two files, and read them back:
+
+    >>> adata = pf.datasets.simulate(n_tumors=100, n_genes=200)
+    >>> adata.to_df().T.to_csv("counts.csv")  # genes in rows, samples in columns
+    >>> adata.obs.to_csv("clinical.csv")
+    >>> cohort = pf.read("counts.csv", "clinical.csv")
+    >>> cohort.shape
+    (104, 200)
     """
     stated, samples_in, tissue = options.get("units"), options.get("samples_in"), options.get("tissue")
     for option, value, choices in (

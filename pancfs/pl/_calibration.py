@@ -47,6 +47,16 @@ def calibration(
         The result's ``key_added``.
     figsize, save
         The figure's size in inches, and a file to write it to.
+
+    Returns
+    -------
+    The matplotlib figure. With ``save``, the figure is also written to that file.
+
+    Examples
+    --------
+    With ``adata`` from the example of :func:`pancfs.tl.validate`:
+
+    >>> figure = pf.pl.calibration(adata)
     """
     validated = Validation.current(adata, key)
     cohort = cohort or validated.main
@@ -122,6 +132,16 @@ def decision_curve(
     ----------
     adata, cohort, years, key, figsize, save
         As in :func:`calibration`.
+
+    Returns
+    -------
+    The matplotlib figure. With ``save``, the figure is also written to that file.
+
+    Examples
+    --------
+    With ``adata`` from the example of :func:`pancfs.tl.validate`:
+
+    >>> figure = pf.pl.decision_curve(adata)
     """
     validated = Validation.current(adata, key)
     cohort = cohort or validated.main

@@ -30,8 +30,20 @@ def cohort_check(
     ----------
     adata
         Holds the result of ``tl.cohort_check`` in ``uns[key]``.
+    key
+        The result's ``key_added``.
     ax, figsize, save
         The axes to draw on, or the size of a new figure; and a file to save it to.
+
+    Returns
+    -------
+    The matplotlib axes. With ``save``, the figure is also written to that file.
+
+    Examples
+    --------
+    With ``adata`` from the example of :func:`pancfs.tl.cohort_check`:
+
+    >>> ax = pf.pl.cohort_check(adata)
     """
     result = CohortCheck.current(adata, key)
     samples, explained = result.samples, result.explained

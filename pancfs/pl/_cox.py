@@ -40,6 +40,16 @@ def cox(
         The result's ``key_added``.
     ax, figsize, save
         The axes to draw on; else the size of a new figure; and a file to save to.
+
+    Returns
+    -------
+    The matplotlib axes. With ``save``, the figure is also written to that file.
+
+    Examples
+    --------
+    With ``adata`` from the example of :func:`pancfs.tl.cox`:
+
+    >>> ax = pf.pl.cox(adata)
     """
     result = CoxModels.current(adata, key)
     rows = result.table

@@ -41,6 +41,16 @@ def ranking(
         The result's ``key_added``.
     ax, figsize, save
         The axes to draw on; else the size of a new figure; and a file to save to.
+
+    Returns
+    -------
+    The matplotlib axes. With ``save``, the figure is also written to that file.
+
+    Examples
+    --------
+    With ``adata`` from the example of :func:`pancfs.tl.signature`:
+
+    >>> ax = pf.pl.ranking(adata, n_genes=10)
     """
     result = Ranking.current(adata, key)
     genes, classes = result.table, result.classes
@@ -75,6 +85,16 @@ def signature(
         Holds the result of ``tl.signature``.
     key, ax, figsize, save
         As in :func:`ranking`.
+
+    Returns
+    -------
+    The matplotlib axes. With ``save``, the figure is also written to that file.
+
+    Examples
+    --------
+    With ``adata`` from the example of :func:`pancfs.tl.signature`:
+
+    >>> ax = pf.pl.signature(adata)
     """
     fitted = FittedSignature.load(adata, key).signature
     if not fitted.genes:
@@ -112,6 +132,16 @@ def selection_frequency(
         A comparator, in place of the recipe under test.
     key, ax, figsize, save
         As in :func:`ranking`.
+
+    Returns
+    -------
+    The matplotlib axes. With ``save``, the figure is also written to that file.
+
+    Examples
+    --------
+    With ``adata`` from the example of :func:`pancfs.tl.validate`:
+
+    >>> ax = pf.pl.selection_frequency(adata)
     """
     validated = Validation.current(adata, key)
     if validated.evaluated:

@@ -53,6 +53,16 @@ def kaplan_meier(
         The result's ``key_added``.
     ax, figsize, save
         The axes to draw on; else the size of a new figure; and a file to save to.
+
+    Returns
+    -------
+    The matplotlib axes. With ``save``, the figure is also written to that file.
+
+    Examples
+    --------
+    With ``adata`` from the example of :func:`pancfs.tl.validate`:
+
+    >>> ax = pf.pl.kaplan_meier(adata, cohort="second cohort", save="survival.pdf")
     """
     validated = Validation.current(adata, key)
     cohort = cohort or validated.main
@@ -101,6 +111,16 @@ def km_genes(
         Panels in a row, and whether each has its numbers at risk. Without them the panels are smaller.
     key, figsize, save
         As in :func:`kaplan_meier`.
+
+    Returns
+    -------
+    The matplotlib figure. With ``save``, the figure is also written to that file.
+
+    Examples
+    --------
+    With ``adata`` from the example of :func:`pancfs.tl.signature`:
+
+    >>> figure = pf.pl.km_genes(adata, n_genes=1)
     """
     fitted = FittedSignature.current(adata, key)
     signature, endpoint = fitted.signature, fitted.endpoint

@@ -36,12 +36,24 @@ def km_scan(
         Holds the result of ``tl.km_scan``.
     genes
         The scanned genes to draw. By default, the ``n_genes`` with the smallest p.
+    n_genes
+        How many genes to draw, if ``genes`` is not given.
     columns
         Panels in a row.
     key
         The ``key_added`` of ``tl.km_scan``.
     figsize, save
         The size in inches, and a file to write the figure to.
+
+    Returns
+    -------
+    The matplotlib figure. With ``save``, the figure is also written to that file.
+
+    Examples
+    --------
+    With ``adata`` from the example of :func:`pancfs.tl.km_scan`:
+
+    >>> figure = pf.pl.km_scan(adata, n_genes=2)
     """
     scan = KmScan.current(adata, key)
     scanned = scan.table

@@ -59,6 +59,16 @@ def nomogram(
         The horizons. Those past the longest follow-up, or before the first event, are left out.
     key, ax, figsize, save
         As in :func:`ranking`.
+
+    Returns
+    -------
+    The matplotlib axes. With ``save``, the figure is also written to that file.
+
+    Examples
+    --------
+    With ``adata`` from the example of :func:`pancfs.tl.signature`:
+
+    >>> ax = pf.pl.nomogram(adata, years=[1, 2])
     """
     fitted = adata if isinstance(adata, Signature) else FittedSignature.load(adata, key).signature
     if not fitted.patients:

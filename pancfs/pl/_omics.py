@@ -37,6 +37,16 @@ def volcano(
         Name up to this many of the strongest findings, where there is room.
     ax, figsize, save
         The axes to draw on; else the size of a new figure; and a file to save to.
+
+    Returns
+    -------
+    The matplotlib axes. With ``save``, the figure is also written to that file.
+
+    Examples
+    --------
+    With ``adata`` from the example of :func:`pancfs.tl.deg`:
+
+    >>> ax = pf.pl.volcano(adata)
     """
     key = key or ("dmp" if "dmp" in adata.uns and "deg" not in adata.uns else "deg")
     if not (Deg.is_in(adata, key) or Dmp.is_in(adata, key)):
@@ -96,6 +106,16 @@ def overlap(
         The result's ``key_added``.
     ax, figsize, save
         The axes to draw on; else the size of a new figure; and a file to save to.
+
+    Returns
+    -------
+    The matplotlib axes. With ``save``, the figure is also written to that file.
+
+    Examples
+    --------
+    With ``adata`` from the example of :func:`pancfs.tl.key_genes`:
+
+    >>> ax = pf.pl.overlap(adata)
     """
     result = KeyGenes.current(adata, key)
     counts, params = result.counts.set_index("step")["count"], result.params
@@ -143,6 +163,16 @@ def enrich(
         The result's ``key_added``.
     ax, figsize, save
         The axes to draw on; else the size of a new figure; and a file to save to.
+
+    Returns
+    -------
+    The matplotlib axes. With ``save``, the figure is also written to that file.
+
+    Examples
+    --------
+    With ``adata`` from the example of :func:`pancfs.tl.enrich`:
+
+    >>> ax = pf.pl.enrich(adata)
     """
     rows = Enrichment.current(adata, key).table
     sources = list(rows["source"].unique())

@@ -44,6 +44,16 @@ def roc(
         The result's ``key_added``.
     figsize, save
         The figure's size in inches, and a file to write it to.
+
+    Returns
+    -------
+    The matplotlib figure. With ``save``, the figure is also written to that file.
+
+    Examples
+    --------
+    With ``adata`` from the example of :func:`pancfs.tl.validate`:
+
+    >>> figure = pf.pl.roc(adata)
     """
     validated = Validation.current(adata, key)
     cohort = cohort or validated.main

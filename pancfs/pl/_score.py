@@ -47,6 +47,16 @@ def score_cox(
         The result's ``key_added``.
     ax, figsize, save
         The axes to draw on; else the size of a new figure; and a file to save to.
+
+    Returns
+    -------
+    The matplotlib axes. With ``save``, the figure is also written to that file.
+
+    Examples
+    --------
+    With ``adata`` from the example of :func:`pancfs.tl.validate`:
+
+    >>> ax = pf.pl.score_cox(adata)
     """
     validated = Validation.current(adata, key)
     cohort = _tested(validated, cohort)
@@ -85,6 +95,16 @@ def subgroups(
         Holds the result of ``tl.validate`` or ``tl.evaluate``, with ``subgroups`` or ``covariates``.
     cohort, key, ax, figsize, save
         As in :func:`score_cox`.
+
+    Returns
+    -------
+    The matplotlib axes. With ``save``, the figure is also written to that file.
+
+    Examples
+    --------
+    With ``adata`` from the example of :func:`pancfs.tl.validate`:
+
+    >>> ax = pf.pl.subgroups(adata)
     """
     validated = Validation.current(adata, key)
     cohort = _tested(validated, cohort)
@@ -116,9 +136,9 @@ def programs(
     figsize: Size | None = None,
     save: PathLike | None = None,
 ) -> Axes:
-    """The score's hazard ratio alone and after each program, with their correlation, in each cohort.
+    """The score's hazard ratio in each cohort, alone and adjusted for each program, with their correlation.
 
-    A program with under half of its genes measured is left out.
+    A program is known biology, such as proliferation. One with under half of its genes measured is left out.
 
     Parameters
     ----------
@@ -126,6 +146,16 @@ def programs(
         Holds the result of ``tl.validate`` or ``tl.evaluate``.
     key, ax, figsize, save
         As in :func:`score_cox`.
+
+    Returns
+    -------
+    The matplotlib axes. With ``save``, the figure is also written to that file.
+
+    Examples
+    --------
+    With ``adata`` from the example of :func:`pancfs.tl.validate`:
+
+    >>> ax = pf.pl.programs(adata)
     """
     validated = Validation.current(adata, key)
     validated.require_survival("A hazard ratio")

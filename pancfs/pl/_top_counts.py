@@ -36,6 +36,18 @@ def top_counts(
         The ranking's ``key_added``.
     figsize, save
         The size of the figure, and a file to save to.
+
+    Returns
+    -------
+    The matplotlib figure. With ``save``, the figure is also written to that file.
+
+    Examples
+    --------
+    The settings are tiny, so that it ends in seconds. For real work, keep the defaults.
+
+    >>> adata = pf.datasets.simulate(n_tumors=6, n_normals=6, n_genes=50, n_planted=5)
+    >>> pf.tl.select(adata, groupby="tissue", method="selection_layer", trials=2, epochs=2, hidden=4)
+    >>> figure = pf.pl.top_counts(adata, n_genes=10)
     """
     result = Ranking.current(adata, key)
     ranking = result.table

@@ -28,7 +28,7 @@ def validation(
     figsize: Size | None = None,
     save: PathLike | None = None,
 ) -> Axes:
-    """Each method's held-out figure with its 95% interval, above its external and its apparent ones.
+    """Each method's held-out estimate with its 95% interval, above its external and its apparent ones.
 
     Parameters
     ----------
@@ -40,6 +40,16 @@ def validation(
         The result's ``key_added``.
     ax, figsize, save
         The axes to draw on; else the size of a new figure; and a file to save to.
+
+    Returns
+    -------
+    The matplotlib axes. With ``save``, the figure is also written to that file.
+
+    Examples
+    --------
+    With ``adata`` from the example of :func:`pancfs.tl.validate`:
+
+    >>> ax = pf.pl.validation(adata)
     """
     validated = Validation.current(adata, key)
     metric = metric or validated.headline
@@ -102,6 +112,16 @@ def forest(
         A comparator, in place of the recipe under test.
     key, ax, figsize, save
         As in :func:`validation`.
+
+    Returns
+    -------
+    The matplotlib axes. With ``save``, the figure is also written to that file.
+
+    Examples
+    --------
+    With ``adata`` from the example of :func:`pancfs.tl.validate`:
+
+    >>> ax = pf.pl.forest(adata)
     """
     validated = Validation.current(adata, key)
     validated.require_survival("A hazard ratio")
@@ -130,7 +150,7 @@ def size_curve(
 ) -> Axes:
     """The held-out C (or AUC) against the number of genes, with its 95% band.
 
-    Picking the size from this curve makes its figure too good: ``n_genes="auto"`` chooses inside each fold.
+    Picking the size from this curve makes its estimate too good: ``n_genes="auto"`` chooses inside each fold.
 
     Parameters
     ----------
@@ -138,6 +158,16 @@ def size_curve(
         Holds the result of ``tl.validate`` for ``method="gated"``.
     key, ax, figsize, save
         As in :func:`validation`.
+
+    Returns
+    -------
+    The matplotlib axes. With ``save``, the figure is also written to that file.
+
+    Examples
+    --------
+    With ``adata`` from the example of :func:`pancfs.tl.validate`:
+
+    >>> ax = pf.pl.size_curve(adata)
     """
     validated = Validation.current(adata, key)
     sizes = validated.sizes
@@ -160,7 +190,7 @@ def size_curve(
 def nulls(
     adata: AnnData, *, key: str = "validation", figsize: Size | None = None, save: PathLike | None = None
 ) -> Figure:
-    """The estimate among those of random genes in each cohort, and of the recipe on shuffled outcomes.
+    """How the signature compares with chance: with random genes, and with fits to shuffled outcomes.
 
     Parameters
     ----------
@@ -168,6 +198,16 @@ def nulls(
         Holds the result of ``tl.validate`` or ``tl.evaluate``, with ``n_random`` or ``n_permutations``.
     key, figsize, save
         As in :func:`validation`.
+
+    Returns
+    -------
+    The matplotlib figure. With ``save``, the figure is also written to that file.
+
+    Examples
+    --------
+    With ``adata`` from the example of :func:`pancfs.tl.validate`:
+
+    >>> figure = pf.pl.nulls(adata)
     """
     validated = Validation.current(adata, key)
     tried = [("Random genes", cohort, validated.random_genes(cohort)) for cohort in validated.tested]

@@ -36,6 +36,16 @@ def wavelet_decomposition(
         The ``key_added`` of ``pf.pp.wavelet_denoise``.
     figsize, save
         The figure's size in inches, and a file to write it to.
+
+    Returns
+    -------
+    The matplotlib figure. With ``save``, the figure is also written to that file.
+
+    Examples
+    --------
+    With ``adata`` from the example of :func:`pancfs.pp.wavelet_denoise`:
+
+    >>> figure = pf.pl.wavelet_decomposition(adata)
     """
     denoised = Denoised.load(adata, key)
     params, errors = denoised.params, denoised.table["distortion"]
@@ -80,6 +90,18 @@ def basis_comparison(
         Where the ranking is stored.
     figsize, save
         The figure's size in inches, and a file to write it to.
+
+    Returns
+    -------
+    The matplotlib figure. With ``save``, the figure is also written to that file.
+
+    Examples
+    --------
+    The settings are tiny, so that it ends in seconds. For real work, keep the defaults.
+
+    >>> adata = pf.datasets.simulate(n_tumors=100, n_genes=200)
+    >>> pf.tl.select(adata, method="wavelet_cnn", wavelet="scan", n_genes=2, repeats=1, epochs=1)
+    >>> figure = pf.pl.basis_comparison(adata)
     """
     result = Ranking.current(adata, key).details
     if "bases" not in result:

@@ -42,6 +42,8 @@ def combine(
     mix_endpoints
         Allow cohorts whose endpoints differ. The pooled endpoint is then named after all of them.
     {DataOptions}
+    key_added
+        The name of the new ``obs`` column that says which cohort a patient is from.
 
     Returns
     -------
@@ -49,6 +51,14 @@ def combine(
     them, on the log2 scale. ``obs[key_added]`` names the cohort, which also goes before each sample's and
     patient's ID if any repeat. ``time`` (days) and ``event`` hold the follow-up.
     ``uns["pancfs"]`` holds ``batch_key`` and the ``flow``.
+
+    Examples
+    --------
+    >>> first = pf.datasets.simulate(n_tumors=60, n_genes=200)
+    >>> second = pf.datasets.simulate(n_tumors=40, n_genes=200, rng=1)
+    >>> pooled = pf.pp.combine({"first": first, "second": second})
+    >>> pooled.n_obs
+    100
     """
     if not isinstance(cohorts, Mapping) or len(cohorts) < 2:
         raise InputError('Give two or more cohorts by name, as in {"TCGA": one, "ICGC": other}.')

@@ -37,7 +37,7 @@ def label_survival(
     adata
         Samples with follow-up. One tumour sample of each patient is labelled.
     horizon
-        In days.
+        The day of follow-up that separates a poor prognosis from a good one.
     {DataOptions}
     key_added, copy
         The name of the new column, and whether to write to a copy and return that.
@@ -51,6 +51,12 @@ def label_survival(
         earlier has no label.
     ``uns[key_added]``
         ``counts`` (``good``, ``poor`` and ``censored``), ``flow`` (who was left out, and why) and ``params``.
+
+    Examples
+    --------
+    >>> adata = pf.datasets.simulate(n_tumors=100, n_genes=200)
+    >>> pf.pp.label_survival(adata, horizon=365)
+    >>> adata.obs["prognosis"].value_counts()
     """
     adata = writable(adata, copy=copy)
     if not isinstance(horizon, Real) or not 0 < horizon < np.inf:

@@ -15,7 +15,7 @@ def normalize(
     """Put ``X`` on the log2 scale, by steps that need one sample alone.
 
     Counts become log2(CPM + 1) and linear values log2(x + 1). Log values, z-scores and methylation betas
-    stay as they are, so a second call changes nothing. The ``tl`` functions do the same on the fly: call
+    stay as they are, so a second call changes nothing. The ``tl`` functions do the same themselves: call
     this to see or plot the values that they use.
 
     Parameters
@@ -43,6 +43,13 @@ def normalize(
         Base 2, if anything was logged, so that scanpy knows.
     ``varm["pancfs_log"]``
         Each gene's range, by which the values are known as logged.
+
+    Examples
+    --------
+    >>> adata = pf.datasets.simulate(n_tumors=100, n_genes=200)
+    >>> pf.pp.normalize(adata)
+    >>> "counts" in adata.layers
+    True
     """
     adata = writable(adata, copy=copy)
     if adata.isbacked:  # X is replaced in memory; the file stays as it is

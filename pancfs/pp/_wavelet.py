@@ -64,6 +64,12 @@ def wavelet_denoise(
     ``uns[key_added]``
         ``params``, and in ``table`` the ``rmse`` and the ``distortion`` (the squared error as a share of a
         profile's variance) at each level up to 5, or up to ``level``.
+
+    Examples
+    --------
+    >>> adata = pf.datasets.simulate(n_tumors=100, n_genes=200)
+    >>> pf.pp.wavelet_denoise(adata, level=2)
+    >>> adata.uns["wavelet"]["table"]
     """
     check_basis(wavelet)
     check_level(level)

@@ -80,6 +80,15 @@ def report(
     Returns
     -------
     The path of the file.
+
+    Examples
+    --------
+    The page has a part for each stored result, here the cohort check alone:
+
+    >>> adata = pf.datasets.simulate(n_tumors=100, n_genes=200)
+    >>> pf.tl.cohort_check(adata)
+    >>> pf.report(adata, "report.html", title="A first look").name
+    'report.html'
     """
     results = Results(adata, {} if external is None else external)
     with atomic_file(path, overwrite=overwrite) as draft:

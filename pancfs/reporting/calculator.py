@@ -56,6 +56,13 @@ def calculator(
     Returns
     -------
     The path of the file.
+
+    Examples
+    --------
+    With ``adata`` from the example of :func:`pancfs.tl.signature`:
+
+    >>> pf.calculator(adata, "calculator.html", title="Simulated signature").name
+    'calculator.html'
     """
     if not isinstance(signature, Signature):
         signature = FittedSignature.load(signature, "signature").signature

@@ -29,6 +29,19 @@ class Selector(SelectorMixin, BaseEstimator):
         The columns of ``X``, best first.
     details_
         Further tables and numbers about the fit, stored beside the ranking.
+
+    Examples
+    --------
+    Every selector is used in this way, as in scikit-learn:
+
+    >>> adata = pf.datasets.simulate(n_tumors=100, n_normals=0, n_genes=200)
+    >>> pf.pp.normalize(adata)
+    >>> X, y = adata.to_df(), adata.obs[["time", "event"]]
+    >>> selector = pf.selectors.UnivariateSelector(n_genes=5).fit(X, y)
+    >>> isinstance(selector, pf.selectors.Selector)
+    True
+    >>> selector.transform(X).shape
+    (100, 5)
     """
 
     #: The R packages that a fit calls.

@@ -31,6 +31,9 @@ _MOST_SQUARE = 9.0  # 3 standard deviations
 class GatedSelector(Selector):
     """Rank genes with a gated ridge model of all of them, the *teacher*, for survival or class labels.
 
+    This is the default method. One model is fitted to all genes at once, with a penalty that keeps every
+    weight small (ridge). Each gene enters through a *gate*, a factor that sets how much say it has.
+
     Parameters
     ----------
     n_genes
@@ -45,7 +48,15 @@ class GatedSelector(Selector):
     table_
         ``score`` (on the scale of a z statistic), ``direction``, ``gate`` and ``spread``.
     teacher_
-        Samples × outputs: the teacher's squashed output on the training samples, which is distilled.
+        Samples × outputs: the teacher's prediction for each training sample, with extreme values damped. The
+        short signature is fitted to imitate it.
+
+    Examples
+    --------
+    With ``X`` and ``y`` from the example of :class:`pancfs.selectors.Selector`:
+
+    >>> selector = pf.selectors.GatedSelector(n_genes=5).fit(X, y)
+    >>> selector.table_.nlargest(5, "score")
     """
 
     def __init__(self, *, n_genes: int = 10, seed: int = 0, nonlinear: bool = False) -> None:

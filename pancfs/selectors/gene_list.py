@@ -20,7 +20,24 @@ PUBLISHED = {
 
 
 class GeneListSelector(Selector):
-    """A ridge Cox model of those of ``genes`` that the data hold. All other genes score 0."""
+    """A ridge Cox model of those of ``genes`` that the data hold. All other genes score 0.
+
+    Parameters
+    ----------
+    n_genes
+        How many genes ``transform`` keeps.
+    seed
+        Unused, as nothing in the fit is random.
+    genes
+        The names of the genes, such as those of a published signature.
+
+    Examples
+    --------
+    With ``X`` and ``y`` from the example of :class:`pancfs.selectors.Selector`:
+
+    >>> selector = pf.selectors.GeneListSelector(genes=list(X.columns[:5])).fit(X, y)
+    >>> selector.table_.nlargest(5, "score")
+    """
 
     def __init__(self, *, n_genes: int = 10, seed: int = 0, genes: Sequence[str] = ()) -> None:
         self.n_genes = n_genes

@@ -39,6 +39,13 @@ class LassoSelector(Selector):
     coef_
         Coefficients on the scale of ``X``: one a gene, or genes × classes for three or more classes.
         All are 0 when LASSO selects no gene.
+
+    Examples
+    --------
+    This needs R with glmnet. With ``X`` and ``y`` from the example of :class:`pancfs.selectors.Selector`:
+
+    >>> selector = pf.selectors.LassoSelector(n_genes=5, n_folds=3).fit(X, y)
+    >>> selector.table_.nlargest(5, "score")
     """
 
     r_packages = ("glmnet",)

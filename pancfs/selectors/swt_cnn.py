@@ -15,9 +15,10 @@ _ROUNDING = 1e-6  # of P's size: smaller singular values are float32's noise
 
 
 class SwtCnnSelector(Selector):
-    """Smooths each profile three times, trains a one-block CNN, and maps its pooling back onto the genes.
+    """Smooths each profile three times, trains a small convolutional network (CNN), and scores genes from it.
 
-    The ``score`` is the row mean of X P⁺, where X is the network's input and P its channel-averaged pooling.
+    The network's pooling layer is a compressed summary of each patient. With X the network's input and P that
+    summary, averaged over the filters, the ``score`` is the row mean of X P⁺ (P⁺ is the pseudo-inverse).
     The outcome enters it only through P, so it largely follows the smoothed level of expression.
 
     Parameters
@@ -33,6 +34,14 @@ class SwtCnnSelector(Selector):
     ----------
     details_
         ``repeats`` (each one's ``test_auc``) and ``labels`` (the class sizes).
+
+    Examples
+    --------
+    The settings are tiny, so that it ends in seconds. For real work, keep the defaults. With ``X`` and ``y``
+    from the example of :class:`pancfs.selectors.Selector`:
+
+    >>> selector = pf.selectors.SwtCnnSelector(repeats=1, epochs=1, filters=2).fit(X, y)
+    >>> selector.table_.nlargest(5, "score")
     """
 
     def __init__(

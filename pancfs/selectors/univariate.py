@@ -28,6 +28,13 @@ class UnivariateSelector(Selector):
         How many genes ``transform`` keeps.
     seed
         Unused, as the tests are deterministic.
+
+    Examples
+    --------
+    With ``X`` and ``y`` from the example of :class:`pancfs.selectors.Selector`:
+
+    >>> selector = pf.selectors.UnivariateSelector(n_genes=5).fit(X, y)
+    >>> selector.table_.nlargest(5, "score")
     """
 
     def __init__(self, n_genes: int = 10, seed: int = 0) -> None:

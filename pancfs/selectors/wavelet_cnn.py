@@ -35,7 +35,8 @@ class WaveletCnnSelector(Selector):
     repeats
         How many networks are trained, each on its own 70%. The one with the best AUC on the rest is kept.
     epochs, filters
-        Each network's training time, and the filters in each of its two convolutions.
+        How often each network passes over its training patients, and the filters in each of its two
+        convolutions.
     horizon
         In days. A patient censored earlier doesn't train the network, but counts in the Cox models.
     gene_order
@@ -48,6 +49,14 @@ class WaveletCnnSelector(Selector):
     details_
         ``repeats`` (each one's ``test_auc``), ``labels`` (the class sizes) and ``wavelet``. A scan adds
         ``bases`` (one row a basis), ``n_held_out``, and ``withheld`` (why an AUC column is empty).
+
+    Examples
+    --------
+    The settings are tiny, so that it ends in seconds. For real work, keep the defaults. With ``X`` and ``y``
+    from the example of :class:`pancfs.selectors.Selector`:
+
+    >>> selector = pf.selectors.WaveletCnnSelector(repeats=1, epochs=1).fit(X, y)
+    >>> selector.table_.nlargest(5, "score")
     """
 
     def __init__(

@@ -41,10 +41,22 @@ SCALES = {
 class Signature:
     """A few genes, a risk formula, a cut-off and a baseline hazard.
 
+    Get one from :func:`pancfs.get.signature`, :meth:`load` or :meth:`from_formula`.
+
     New data may be an AnnData, a DataFrame either way round, or one patient's Series or dict, in the
     units that the signature was fitted on. Data on another scale are refused, unless ``rescale="cohort"``
     moves each gene from its mean and deviation in the new cohort to those in training, or the signature
     is adapted to that assay with :meth:`adapt`.
+
+    Examples
+    --------
+    With ``adata`` from the example of :func:`pancfs.tl.signature`:
+
+    >>> signature = pf.get.signature(adata)
+    >>> new = pf.datasets.simulate(n_tumors=30, n_normals=0, n_genes=200, rng=1)
+    >>> isinstance(signature, pf.Signature)
+    True
+    >>> signature.score(new).head()
     """
 
     model: RiskModel
@@ -76,6 +88,15 @@ class Signature:
             ``"proliferation"``.
         standardized
             Whether the weights are per standard deviation of each gene, and not per unit of log2 expression.
+
+        Returns
+        -------
+        A signature that has weights, but no cut-off and no chances of survival.
+
+        Examples
+        --------
+        >>> published = pf.Signature.from_formula({"MET": 0.5, "AREG": -0.3})
+        >>> published.formula()
         """
         given = Formula.of(weights, standardized)
         count = len(given.weights)
@@ -127,7 +148,18 @@ class Signature:
         return f"{quantity}, relative to {', '.join(self.assay.reference_genes)}"
 
     def formula(self) -> str:
-        """The risk score, with coefficients to four significant digits."""
+        """The risk score, with coefficients to four significant digits.
+
+        Returns
+        -------
+        The formula as text, to quote in a paper.
+
+        Examples
+        --------
+        With ``signature`` and ``new`` from the example of :class:`pancfs.Signature`:
+
+        >>> print(signature.formula())
+        """
         if not self.genes:
             return "risk = 0 (no gene was selected)"
         first, *rest = (f"{weight:+.4g} × {gene}" for gene, weight in self.coefficients.items())
@@ -155,7 +187,24 @@ class Signature:
         return "\n".join(lines)
 
     def was_fitted_on(self, outcome: Survival) -> bool:
-        """Whether many of these patients' event times are those of training, far beyond chance."""
+        """Whether many of these patients' event times are those of training, far beyond chance.
+
+        Parameters
+        ----------
+        outcome
+            The patients' follow-up.
+
+        Returns
+        -------
+        True if they seem to be the training patients, who can't give an independent test.
+
+        Examples
+        --------
+        With ``signature`` and ``new`` from the example of :class:`pancfs.Signature`:
+
+        >>> signature.was_fitted_on(pf.Survival.of(new.obs["time"], new.obs["event"]))
+        False
+        """
         days, trained = np.unique(outcome.time[outcome.event]), self.calibration.times
         if len(days) < _FEWEST_TIMES:
             return False
@@ -176,12 +225,30 @@ class Signature:
 
         Parameters
         ----------
+        data
+            The new patients' expression: an AnnData, a DataFrame, or one patient's Series or dict.
         rescale
-            ``"cohort"`` scales each gene by these tumours, 20 or more. ``"none"`` states that the assay is
-            that of training, so that a cohort with another mix of patients keeps the frozen scale.
+            For data from another platform, ``"cohort"`` scales each gene by its mean and standard deviation
+            in these tumours, which must be 20 or more. ``"none"`` states that the assay is
+            that of training, so that a cohort with another mix of patients is still scored on the training
+            scale.
+        layer
+            For an AnnData, take the values from this layer instead of ``X``.
         units, reference_genes
             As in ``pf.read``. The units must be stated if too few genes are given to verify them. An adapted
             signature knows both.
+
+        Returns
+        -------
+        The risk scores, by sample.
+
+        Examples
+        --------
+        With ``signature`` and ``new`` from the example of :class:`pancfs.Signature`:
+
+        >>> risk = signature.predict(new)
+        >>> len(risk)
+        30
         """
         if rescale not in (None, "cohort", "none"):
             raise InputError(f'rescale must be "cohort", "none" or left out, not {rescale!r}.')
@@ -225,8 +292,29 @@ class Signature:
 
         A chance past the training cohort's longest follow-up is NaN. A signature with a clinical model adds
         ``combined_risk``, ``combined_risk_group`` and ``combined_survival_1y`` if the covariates are in the
-        data or in ``clinical``, a table by sample or one patient's dict. The other options are those of
-        ``predict``.
+        data or in ``clinical``.
+
+        Parameters
+        ----------
+        data
+            The new patients' expression: an AnnData, a DataFrame, or one patient's Series or dict.
+        rescale, layer, units, reference_genes
+            As in :meth:`predict`.
+        years
+            The times, in years, at which to give the chance of survival.
+        clinical
+            The covariates, such as age and stage: a table by sample, or one patient's dict.
+
+        Returns
+        -------
+        A table with a row for each sample.
+
+        Examples
+        --------
+        With ``signature`` and ``new`` from the example of :class:`pancfs.Signature`:
+
+        >>> scores = signature.score(new, years=[1, 2])
+        >>> scores[["risk", "risk_group", "survival_1y", "survival_2y"]].head()
         """
         adata = self._as_anndata(data, units)
         risk = self.predict(adata, rescale=rescale, layer=layer, units=units, reference_genes=reference_genes)
@@ -240,7 +328,25 @@ class Signature:
         return table.assign(scaling=risk.attrs["scaling"])
 
     def outlook(self, risk: pd.Series, years: Sequence[float] = YEARS) -> pd.DataFrame:
-        """``score``'s groups and chances, for risks that are already known."""
+        """Turn risk scores into risk groups and chances of survival, as :meth:`score` does.
+
+        Parameters
+        ----------
+        risk
+            Risk scores by sample, from :meth:`predict`.
+        years
+            The times, in years, at which to give the chance of survival.
+
+        Returns
+        -------
+        A table with each sample's risk, risk group and chances of survival.
+
+        Examples
+        --------
+        With ``signature`` and ``new`` from the example of :class:`pancfs.Signature`:
+
+        >>> signature.outlook(signature.predict(new), years=[1]).head()
+        """
         cutoff = risk.attrs.get("cutoff") if self.is_bare else self.cutoff
         return _outlook(risk, cutoff, self.model, self.calibration, years if self.given is None else ())
 
@@ -254,7 +360,7 @@ class Signature:
         assay: str | None = None,
         layer: str | None = None,
     ) -> "Signature":
-        """A new signature, frozen on another assay, that scores its patients one at a time.
+        """Move the signature to another assay, so that it can score that assay's patients one at a time.
 
         Risks, the cut-off, the chances of survival and the clinical model stay on the original scale.
 
@@ -269,6 +375,19 @@ class Signature:
             Replace a gene that the assay lacks by the measured gene that was most correlated with it.
         assay
             The assay's name, for the file and for every table of scores.
+        layer
+            For an AnnData, take the values from this layer instead of ``X``.
+
+        Returns
+        -------
+        The adapted signature. This one is left as it is.
+
+        Examples
+        --------
+        With ``signature`` and ``new`` from the example of :class:`pancfs.Signature`:
+
+        >>> local = signature.adapt(new, assay="our lab")
+        >>> local.score(new[:1])  # one patient
         """
         adata = self._as_anndata(reference_samples, units)
         adata, layer = self._prepared(adata, layer, units, gene_names(reference_genes))
@@ -330,20 +449,87 @@ class Signature:
         return table.reindex(adata.obs_names)
 
     def to_json(self) -> str:
+        """The whole signature as JSON text.
+
+        Returns
+        -------
+        The text that :meth:`save` writes to a file.
+
+        Examples
+        --------
+        With ``signature`` and ``new`` from the example of :class:`pancfs.Signature`:
+
+        >>> text = signature.to_json()
+        """
         return file.encode(vars(self))
 
     @classmethod
     def from_json(cls, text: str | bytes, source: str = "The text") -> Self:
+        """Read a signature from JSON text.
+
+        Parameters
+        ----------
+        text
+            What :meth:`to_json` gave.
+        source
+            What an error message should call the text, such as a file's name.
+
+        Returns
+        -------
+        The signature.
+
+        Examples
+        --------
+        With ``signature`` and ``new`` from the example of :class:`pancfs.Signature`:
+
+        >>> restored = pf.Signature.from_json(signature.to_json())
+        >>> restored.formula() == signature.formula()
+        True
+        """
         return cls(**file.decode(text, source))
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
-        """Write the signature as one JSON file."""
+        """Write the signature as one JSON file.
+
+        Parameters
+        ----------
+        path, overwrite
+            The file to write, and whether it may replace an earlier one.
+
+        Returns
+        -------
+        Nothing. The file is all that is needed to score new patients.
+
+        Examples
+        --------
+        With ``signature`` and ``new`` from the example of :class:`pancfs.Signature`:
+
+        >>> signature.save("signature.json")
+        """
         with atomic_file(path, overwrite=overwrite) as draft:
             draft.write_text(self.to_json(), encoding="utf-8")
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
-        """Read a file written by ``save``, by this or any earlier release."""
+        """Read a file written by ``save``, by this or any earlier release.
+
+        Parameters
+        ----------
+        path
+            The signature's JSON file.
+
+        Returns
+        -------
+        The signature.
+
+        Examples
+        --------
+        With ``signature`` and ``new`` from the example of :class:`pancfs.Signature`:
+
+        >>> signature.save("shared.json")
+        >>> pf.Signature.load("shared.json").formula() == signature.formula()
+        True
+        """
         return cls.from_json(Path(path).expanduser().read_bytes(), str(path))
 
 

@@ -55,6 +55,8 @@ class Recipe(BaseEstimator):
     n_genes
         The most genes in the signature, or ``"auto"`` to choose by inner cross-validation. The default is 10,
         except that ``lasso`` and ``gene_list`` keep all of theirs.
+    seed
+        The seed of the random numbers. The same seed gives the same result.
     settings
         Arguments for the method's selector.
     prior
@@ -62,9 +64,10 @@ class Recipe(BaseEstimator):
     adjust_for
         ``obs`` columns. Genes are chosen and weighted for what they add to these.
     calibrate
-        Fit survival probabilities on five inner folds. A ``Signature`` needs that.
+        Also learn how a risk score translates into a chance of survival, by five-fold cross-validation within
+        the training patients. Without it there is no ``signature_``.
     sizes
-        Further sizes to build from the same ranking, into ``path_``.
+        Further numbers of genes. A model of each size is built from the same ranking, and kept in ``path_``.
     shortcuts
         Inside folds, a costly method runs fewer trials or repeats than its default, unless they are given.
 
@@ -73,11 +76,18 @@ class Recipe(BaseEstimator):
     signature_
         The result, for survival.
     selector_, model_, calibration_
-        Its parts.
+        The fitted ranking of the genes, the risk formula, and the link from risk to survival.
     out_of_fold_
         Each training patient's standardised risk, from the inner fold that left them out.
     flow_
         The samples and genes that were left out.
+
+    Examples
+    --------
+    >>> adata = pf.datasets.simulate(n_tumors=100, n_genes=200)
+    >>> recipe = pf.Recipe(n_genes=5).fit(adata)
+    >>> recipe.signature_.formula()
+    >>> recipe.ranking().head()
     """
 
     def __init__(

@@ -31,6 +31,14 @@ def check(expression: Table, clinical: Clinical = None, **options: Unpack[ReadOp
     -------
     A row for each ``topic``, with its ``finding`` and a ``level``: "read" for what was understood, and "ok",
     "note" or "warning" for each part of the cohort check.
+
+    Examples
+    --------
+    With your own files, this is ``pf.check("counts.csv", "clinical.csv")``.
+
+    >>> adata = pf.datasets.simulate(n_tumors=100, n_genes=200)
+    >>> findings = pf.check(adata)
+    >>> findings[findings["level"] == "warning"]
     """
     with quiet():
         adata = load(expression, clinical, options)

@@ -28,7 +28,18 @@ class Check(NamedTuple):
 
 
 def doctor() -> list[Check]:
-    """Train a small network, start R and look for each R package."""
+    """Check the installation: train a small network, start R and look for each R package.
+
+    Returns
+    -------
+    One entry for each part: its name (``part``), whether the default method needs it (``required``), whether
+    it works (``ok``), and its version or how to mend it (``detail``).
+
+    Examples
+    --------
+    >>> for check in pf.doctor():
+    ...     print(check.part, check.ok, check.detail)
+    """
     checks = [Check("pancfs", True, True, f"{pancfs.__version__}, on Python {platform.python_version()}")]
     try:
         from pancfs.nn.backend import describe

@@ -61,6 +61,8 @@ def evaluate(
     ----------
     signature
         A ``Signature``, its file, a table of genes and weights, ``"moffitt2015"`` or ``"proliferation"``.
+    out
+        The folder to write to.
     standardized
         Whether a table's weights are per standard deviation of each gene, and not per log2 unit.
     batch
@@ -70,10 +72,21 @@ def evaluate(
     title
         What to call the signature. It heads the report, the calculator and the tables.
     {ReadOptions}
+    overwrite
+        Whether the files may replace those of an earlier run.
 
     Returns
     -------
     A new AnnData with every result, as written to ``results.h5ad``.
+
+    Examples
+    --------
+    Test a formula of two genes. Then open ``tested/report.html``.
+
+    >>> adata = pf.datasets.simulate(n_tumors=100, n_genes=200)
+    >>> formula = pf.Signature.from_formula({adata.var_names[0]: 0.5, adata.var_names[1]: -0.3})
+    >>> results = pf.evaluate(formula, adata, out="tested", n_random=0)
+    >>> pf.get.validation(results)
     """
     check_folder(out, overwrite=overwrite, names=["validation.tsv", "differences.tsv", "scores.tsv", *FILES])
     signature = signature_from(signature, standardized=standardized)

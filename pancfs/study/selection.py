@@ -81,6 +81,14 @@ def select(
     Returns
     -------
     A new AnnData with every result, as written to ``results.h5ad``.
+
+    Examples
+    --------
+    Which genes tell the patients who died within a year from the others?
+
+    >>> adata = pf.datasets.simulate(n_tumors=100, n_genes=200)
+    >>> results = pf.select(adata, out="ranked", horizon=365, method="univariate")
+    >>> pf.get.ranking(results).head()
     """
     if (groupby is None) == (horizon is None):
         raise InputError("Give either --groupby or --horizon. For survival times, use pancfs run.")

@@ -99,6 +99,11 @@ def run(
 
     Parameters
     ----------
+    expression, clinical
+        The expression values and the clinical table, as files or DataFrames, or one AnnData: see
+        :func:`pancfs.read`.
+    out
+        The folder to write to.
     name, title
         What to call this cohort (by default, after its file) and the signature. The title heads the report,
         the calculator and the tables.
@@ -113,18 +118,32 @@ def run(
     mix_endpoints
         Allow other cohorts whose endpoint is another one.
     deg, methylation, annotation, promoter_only
-        Keep to genes that differ between tumours and normals and, given methylation, carry a DMP.
+        With ``deg``, keep to genes that differ between tumours and normals. Given ``methylation`` (beta
+        values), they must also carry a differentially methylated probe. :func:`pancfs.tl.key_genes` explains
+        the other two.
     gene_sets
         Test the top of the ranking for enrichment in these. ``wavelet_cnn`` uses GO by default.
     baselines
-        By default LASSO where R has it and, for ``wavelet_cnn``, its paper's other baseline ``swt_cnn``.
+        The comparators, as in :func:`pancfs.tl.validate`. By default LASSO where R has it and, for
+        ``wavelet_cnn``, its paper's other baseline ``swt_cnn``.
     n_permutations
         Shuffles for the permutation p of the whole recipe, and for the genes' q-values.
     {ReadOptions}
+    overwrite
+        Whether the files may replace those of an earlier run.
 
     Returns
     -------
     A new AnnData with every result, as written to ``results.h5ad``.
+
+    Examples
+    --------
+    A quick run, with no comparator and one repeat; for a paper, keep the defaults. With your own files, write
+    ``pf.run("counts.csv", "clinical.csv", out="study")``. Then open ``study/report.html``.
+
+    >>> adata = pf.datasets.simulate(n_tumors=100, n_genes=200)
+    >>> results = pf.run(adata, out="study", baselines=[], n_repeats=1, n_random=0)
+    >>> pf.get.validation(results)
     """
     seed, filtered = resolve_seed(rng), deg or methylation is not None
     written = ["signature.json", "validation.tsv", "differences.tsv", "scores.tsv", *FILES]
@@ -228,7 +247,32 @@ def run(
 
 
 def demo(out: PathLike, *, rng: Rng = 0, n_jobs: int | None = None, overwrite: bool = False) -> AnnData:
-    """:func:`run` on a simulated cohort of 178 tumours × 3,000 genes, with a second as the external one."""
+    """Try pancfs without data of your own.
+
+    This is :func:`run` on a simulated cohort of 178 tumours × 3,000 genes, with a second as the external one.
+
+    Parameters
+    ----------
+    out
+        The folder to write to.
+    rng
+        The seed of the random numbers. The same seed gives the same result.
+    n_jobs
+        How many processes to use; -1 is one for each core.
+    overwrite
+        Whether the files may replace those of an earlier run.
+
+    Returns
+    -------
+    A new AnnData with every result, as written to ``results.h5ad``.
+
+    Examples
+    --------
+    Afterwards, open ``demo/report.html``.
+
+    >>> results = pf.demo("demo")
+    >>> pf.get.signature(results).formula()
+    """
     seed = resolve_seed(rng)
     return run(
         datasets.simulate(rng=seed),

@@ -56,6 +56,12 @@ def cohort_check(
         Each sample's principal components ``PC1``, ``PC2``, …, and the check that names it, as ``flag``.
     ``"explained"``
         Each component's share of the variance.
+
+    Examples
+    --------
+    >>> adata = pf.datasets.simulate(n_tumors=100, n_genes=200)
+    >>> pf.tl.cohort_check(adata)
+    >>> pf.get.cohort_check(adata)
     """
     if n_genes < 1:
         raise InputError(f"n_genes must be 1 or more, not {n_genes}.")

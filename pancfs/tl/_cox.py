@@ -57,7 +57,8 @@ def cox(
     strata
         A column of ``obs`` whose groups each get a baseline hazard of their own.
     apparent
-        Whether these patients' outcomes chose or shaped a term, which makes the figures too good. By default,
+        Whether these patients' outcomes chose or shaped a term, which makes the estimates too good. By
+        default,
         True if a term is a stored signature's gene, or its score under any name.
     {DataOptions}
     key_added
@@ -74,9 +75,17 @@ def cox(
         ``hazard_ratio`` with its 95% interval from ``low`` to ``high``, the Wald ``pvalue``, the
         proportional-hazards tests of the term (``ph_pvalue``) and of the model (``ph_global``), ``n``,
         ``events``, the patients left out for a ``missing`` value, the term's ``variable``, ``apparent`` and
-        ``flag``. A term that can't be estimated has a flag and no figures.
+        ``flag``. A term that can't be estimated has a flag and no estimates.
     ``flow``
         The samples left out of every model, with the reason.
+
+    Examples
+    --------
+    This needs R with survival.
+
+    >>> adata = pf.datasets.simulate(n_tumors=100, n_genes=200)
+    >>> pf.tl.cox(adata, list(adata.var_names[:2]), covariates=["age", "stage"])
+    >>> pf.get.cox(adata)
     """
     adata = writable(adata, copy=copy)
     saved = FittedSignature.load(adata, "signature") if FittedSignature.is_in(adata, "signature") else None

@@ -71,6 +71,14 @@ def deg(
         ``padj`` (Benjamini–Hochberg) and ``significant``.
     ``flow``
         The samples and genes left out, with the reason.
+
+    Examples
+    --------
+    Compare tumours with normal samples. This needs R with edgeR.
+
+    >>> adata = pf.datasets.simulate(n_tumors=30, n_normals=10, n_genes=200)
+    >>> pf.tl.deg(adata)
+    >>> pf.get.deg(adata).head()
     """
     adata = writable(adata, copy=copy)
     covariates = as_list(covariates)

@@ -87,6 +87,15 @@ def dmp(
         The samples and probes left out, with the reason.
     ``params``
         The settings, with the ``engine`` that ran and its ``version``.
+
+    Examples
+    --------
+    Compare tumours with normal samples. This needs R with limma.
+
+    >>> adata = pf.datasets.simulate(n_tumors=30, n_normals=10, n_genes=200)
+    >>> betas = pf.datasets.simulate_methylation(adata, n_probes=500)
+    >>> pf.tl.dmp(betas, engine="limma")
+    >>> pf.get.dmp(betas).head()
     """
     adata = writable(adata, copy=copy)
     check_thresholds(alpha, min_delta_beta, "min_delta_beta", 1)

@@ -71,6 +71,16 @@ def enrich(
         ``Count``.
     ``genes``
         The chosen genes.
+
+    Examples
+    --------
+    Are the planted genes common at the top of the ranking? With ``adata`` from the example of
+    :func:`pancfs.tl.signature`:
+
+    >>> planted = list(adata.var_names[adata.var["planted"]])
+    >>> sets = {"planted": planted, "first forty": list(adata.var_names[:40])}
+    >>> pf.tl.enrich(adata, gene_sets=sets, n_top=20)
+    >>> pf.get.enrich(adata)
     """
     adata = writable(adata, copy=copy)
     if not 1 <= min_size <= max_size:

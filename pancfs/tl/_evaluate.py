@@ -61,11 +61,14 @@ def evaluate(
 
     A signature's genes are rescaled within the cohort; if the cohort is on its scale, it is also scored as
     single patients would be, under the method ``"frozen"``. A bare formula is split at its median here, and
-    needs half of its genes. The result is read, drawn and reported like that of :func:`validate`, which
-    explains the options that are not listed here.
+    needs half of its genes. Read the result with :func:`pancfs.get.validation`.
+
+    The options not listed here are those of :func:`validate`.
 
     Parameters
     ----------
+    adata
+        The cohort to test in: samples × genes, with follow-up in ``obs``.
     signature
         A ``Signature``, its file, a table of genes and weights, ``"moffitt2015"`` or ``"proliferation"``.
     covariates
@@ -74,7 +77,7 @@ def evaluate(
     baselines, gene_lists
         Formulas to compare with: built-in names, and weights by gene or a ``Signature`` under any name.
     n_random
-        How many sets of random genes to give the formula's weights.
+        How many random signatures to compare with. Each has the formula's weights on genes drawn at random.
     name
         What to call this cohort.
     {DataOptions}
@@ -82,6 +85,14 @@ def evaluate(
     Returns
     -------
     The copy, if ``copy``. Writes ``uns[key_added]``.
+
+    Examples
+    --------
+    With ``adata`` from the example of :func:`pancfs.tl.signature`:
+
+    >>> other = pf.datasets.simulate(n_tumors=100, n_genes=200, rng=1)
+    >>> pf.tl.evaluate(other, pf.get.signature(adata), name="second cohort")
+    >>> pf.get.validation(other)
     """
     adata = writable(adata, copy=copy)
     check_counts(n_random=n_random)

@@ -22,7 +22,9 @@ def key_genes(
     key_added: str = "key_genes",
     copy: bool = False,
 ) -> AnnData | None:
-    """Mark the DEGs that carry a DMP. Pass ``mask_var="key_gene"`` to any method to keep to them.
+    """Mark the differentially expressed genes (DEGs) that carry a differentially methylated probe (DMP).
+
+    Pass ``mask_var="key_gene"`` to any method to keep to them.
 
     Parameters
     ----------
@@ -52,6 +54,15 @@ def key_genes(
         largest ``delta_beta``.
     ``uns[key_added]["counts"]``
         The ``count`` of genes or probes at each ``step``.
+
+    Examples
+    --------
+    With ``adata`` from the example of :func:`pancfs.tl.deg`:
+
+    >>> betas = pf.datasets.simulate_methylation(adata, n_probes=500)
+    >>> pf.tl.dmp(betas, engine="limma")
+    >>> pf.tl.key_genes(adata, betas)
+    >>> pf.get.key_genes(adata).head()
     """
     adata = writable(adata, copy=copy)
     tested = Deg.load(adata, deg_key)

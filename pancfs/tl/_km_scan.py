@@ -75,6 +75,12 @@ def km_scan(
         The genes that are not in the data, and those with no cut-off that leaves ``min_group`` a side.
     ``flow``, ``params``
         The samples and genes left out, and the settings.
+
+    Examples
+    --------
+    >>> adata = pf.datasets.simulate(n_tumors=100, n_genes=200)
+    >>> pf.tl.km_scan(adata, adata.var_names[:3], n_random=20)
+    >>> pf.get.km_scan(adata)
     """
     adata = writable(adata, copy=copy)
     for name, value, least in (("min_group", min_group, 1), ("n_random", n_random, 0)):

@@ -27,7 +27,7 @@ def rank_genes_groups(
     Nothing is ranked or tested again. Each group lists the genes that are higher in it first, best first;
     the others follow with negated scores, best last. Genes that were filtered out score 0, in between. Of
     three or more classes, a gene counts as higher in the one with its highest mean. The plots show the
-    patients that made the ranking, so they are apparent.
+    patients that made the ranking, so the groups look further apart than they would in new patients.
 
     Parameters
     ----------
@@ -52,6 +52,13 @@ def rank_genes_groups(
     ``obs[f"{key_added}_group"]``
         For survival, or for labels that aren't all text: the groups as scanpy's plots need them. A sample in
         none is ``"unlabelled"``.
+
+    Examples
+    --------
+    With ``adata`` from the example of :func:`pancfs.tl.signature`:
+
+    >>> pf.tl.rank_genes_groups(adata, horizon=365)
+    >>> adata.uns["rank_genes_groups"]["names"]["poor"][:5]
     """
     if horizon is not None and not (isinstance(horizon, Real) and horizon > 0):
         raise InputError(f"horizon must be a number of days above 0, not {horizon!r}.")

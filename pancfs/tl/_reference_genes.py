@@ -30,16 +30,30 @@ def reference_genes(
     """Rank reference genes for qPCR or NanoString: steady, well expressed and unrelated to survival.
 
     A candidate is in the upper half of the genes by mean, is measured in every tumour, is in no stored
-    signature, and has p > 0.2 for its correlation with the martingale residuals. The steadiest comes first.
+    signature, and shows no link to survival (p > 0.2 for its correlation with the martingale residuals, which
+    are each patient's observed less expected events). The gene that varies least comes first.
 
     Parameters
     ----------
+    adata
+        The cohort: samples × genes, with the clinical columns in ``obs``.
     {DataOptions}
+    key_added
+        The name under which the result is stored in ``uns``.
+    copy
+        Return a changed copy, and leave ``adata`` as it is.
 
     Returns
     -------
     The copy, if ``copy``. Writes ``uns[key_added]``, whose ``table`` has each candidate's ``mean`` and ``sd``
     in log2 units, and its ``pvalue``. See :func:`pancfs.get.reference_genes`.
+
+    Examples
+    --------
+    With ``adata`` from the example of :func:`pancfs.tl.signature`:
+
+    >>> pf.tl.reference_genes(adata)
+    >>> pf.get.reference_genes(adata).head(3)
     """
     adata = writable(adata, copy=copy)
     cohort = cohort_of(adata, Design.resolve(adata, **options))

@@ -30,6 +30,8 @@ def score(
 
     Parameters
     ----------
+    adata
+        The samples to score. They need no follow-up.
     signature
         A signature or its file. By default, the one that :func:`signature` stored in ``adata``.
     rescale
@@ -41,6 +43,10 @@ def score(
         Take the values from this layer. A stored signature uses the one that it was fitted on.
     units, reference_genes
         As in ``pf.read``. The units must be stated if too few genes are given to verify them.
+    key_added
+        The name of the new ``obs`` column, and the start of the other columns' names.
+    copy
+        Return a changed copy, and leave ``adata`` as it is.
 
     Returns
     -------
@@ -48,6 +54,14 @@ def score(
     ``obs[f"{key_added}_survival_1y"]`` and so on, and the ``params`` in ``uns[key_added]``, which say
     whether the scores are ``apparent``, and their ``scaling``. With a clinical model and its covariates,
     ``obs[f"{key_added}_combined_risk"]`` and so on are added. A column of your own is never overwritten.
+
+    Examples
+    --------
+    With ``adata`` from the example of :func:`pancfs.tl.signature`:
+
+    >>> new = pf.datasets.simulate(n_tumors=30, n_normals=0, n_genes=200, rng=1)
+    >>> pf.tl.score(new, pf.get.signature(adata))
+    >>> new.obs[["risk", "risk_group", "risk_survival_1y"]].head()
     """
     adata = writable(adata, copy=copy)
     if signature is None:

@@ -51,7 +51,7 @@ def select(
         An ``obs`` column of class labels, and the class that directions are relative to. Without them the
         outcome is survival.
     n_genes
-        The size of the model behind ``in_signature`` and ``frequency``; 10 by default.
+        How many genes count as chosen, for the columns ``in_signature`` and ``frequency``; 10 by default.
     prior
         Outside evidence, by name. Each source is a cohort with survival, z statistics by gene (a Series, a
         table or its file, positive for worse survival) or a TCGA project's name.
@@ -61,6 +61,10 @@ def select(
         Give each gene a ``qvalue`` from this many refits on shuffled outcomes. 100 is usually enough.
     n_resamples
         Give each gene the ``frequency`` with which it is chosen in this many refits on 80% of the patients.
+    key_added
+        The name under which the result is stored in ``uns``.
+    copy
+        Return a changed copy, and leave ``adata`` as it is.
     {DataOptions}
     rng
         The seed, or a Generator to draw it from.
@@ -79,6 +83,12 @@ def select(
         and the method's own columns.
     ``flow``, ``classes``, ``params``
         What was left out and why, the classes in order, and the settings.
+
+    Examples
+    --------
+    >>> adata = pf.datasets.simulate(n_tumors=100, n_genes=200)
+    >>> pf.tl.select(adata)
+    >>> pf.get.ranking(adata).head()
     """
     adata = writable(adata, copy=copy)
     check_counts(n_permutations=n_permutations, n_resamples=n_resamples)

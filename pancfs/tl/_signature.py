@@ -74,6 +74,12 @@ def signature(
     ``uns["ranking"]``
         The ranking, as :func:`select` writes it. Under another ``key_added`` it is
         ``f"{key_added}_ranking"``.
+
+    Examples
+    --------
+    >>> adata = pf.datasets.simulate(n_tumors=100, n_genes=200)
+    >>> pf.tl.signature(adata, n_genes=5)
+    >>> print(pf.get.signature(adata).formula())
     """
     adata = writable(adata, copy=copy)
     check_counts(n_permutations=n_permutations, n_resamples=n_resamples)

@@ -64,6 +64,12 @@ def table_one(
     ``None``, or the copy. ``uns[key_added]`` holds ``params`` and ``table``: ``variable``, ``level``, a
     column for each group, and the variable's ``pvalue`` and ``test``. A cell is a count with its share of the
     known values, or a median with its quartiles. Missing values are counted apart, and not tested.
+
+    Examples
+    --------
+    >>> adata = pf.datasets.simulate(n_tumors=100, n_genes=200)
+    >>> pf.tl.table_one(adata, groupby="sex", columns=["age", "stage"])
+    >>> pf.get.table_one(adata)
     """
     adata = writable(adata, copy=copy)
     design = Design.resolve(adata, groupby=groupby, **options)

@@ -110,6 +110,8 @@ def validate(
     ``method``, ``n_genes``, ``groupby``, a setting or a data option changes that one thing, as in
     :func:`select`. Another ``method`` starts from its own default settings.
 
+    The options not listed here are those of :func:`signature`.
+
     Parameters
     ----------
     baselines
@@ -125,7 +127,8 @@ def validate(
     subgroups
         ``obs`` columns, such as a treatment, in whose levels the score is tested. By default, the covariates.
     programs
-        What the score might only reflect: ``"moffitt2015"`` and ``"proliferation"`` (the default), GMT files
+        Known biology, to test whether the score adds anything to it: ``"moffitt2015"`` and
+        ``"proliferation"`` (the default), GMT files
         and ``obs`` columns; or a dict of gene lists or of weights by gene.
     horizons
         The times, in years, at which AUC and predicted chances are judged. By default three that suit the
@@ -139,7 +142,7 @@ def validate(
         which leaves out one at a time.
     n_repeats
         How often the default folds are drawn: 10 times for a fast method, and else twice. Slow comparators,
-        calibration, clinical models and the nulls use the first two repeats.
+        calibration, clinical models and chance comparisons use the first two repeats.
     n_random
         How many random signatures of the same size to refit on the same folds, and to test externally.
     n_permutations
@@ -155,6 +158,8 @@ def validate(
     independent_genes
         State that the given genes were chosen without these patients' outcomes, though they match the top
         of a stored result.
+    key
+        The ``key_added`` of :func:`signature`, whose recipe is tested.
     {DataOptions}
 
     Returns
@@ -180,6 +185,23 @@ def validate(
         How many of each gene list's genes were ``measured``.
     ``skipped``, ``flow``, ``params``
         The comparisons that could not run and why, the samples left out, and the settings.
+
+    Examples
+    --------
+    With ``adata`` from the example of :func:`pancfs.tl.signature`:
+
+    >>> other = pf.datasets.simulate(n_tumors=100, n_genes=200, rng=1)
+    >>> pf.tl.validate(
+    ...     adata,
+    ...     external={"second cohort": other},
+    ...     baselines=["univariate"],
+    ...     covariates=["age", "stage"],
+    ...     programs={"first genes": list(adata.var_names[:10])},
+    ...     horizons=[1],
+    ...     n_repeats=1,  # for a paper, keep the default
+    ...     n_random=20,
+    ... )
+    >>> pf.get.validation(adata)
     """
     adata = writable(adata, copy=copy)
     check_counts(n_random=n_random, n_permutations=n_permutations)

@@ -27,7 +27,24 @@ def check_basis(wavelet: object) -> None:
 
 
 def lowpass(wavelet: str) -> np.ndarray:
-    """The decomposition low-pass filter of one of ``BASES``. It sums to √2."""
+    """The weights with which a wavelet blends neighbouring genes: its decomposition low-pass filter.
+
+    They sum to √2.
+
+    Parameters
+    ----------
+    wavelet
+        The name of a wavelet, one of ``pf.wavelets.BASES``.
+
+    Returns
+    -------
+    The filter, as an array.
+
+    Examples
+    --------
+    >>> pf.wavelets.lowpass("db2").round(3).tolist()
+    [-0.129, 0.224, 0.837, 0.483]
+    """
     check_basis(wavelet)
     if wavelet.startswith("fk"):
         return _fejer_korovkin(int(wavelet[2:]))[::-1].copy()

@@ -20,11 +20,33 @@ def check_level(level: int) -> None:
 
 
 def approximation(x: np.ndarray, wavelet: str = "bior1.5", level: int = 2, *, passes: int = 1) -> np.ndarray:
-    """The stationary wavelet approximation of each row of ``x``, taken ``passes`` times over.
+    """Smooth each sample's values along the genes: the stationary wavelet approximation.
 
     These are the coefficients of ``pywt.swt``, divided by 2^(level / 2) to keep the scale of ``x``, and moved
     back by the filter's delay so that each column still stands for its gene. Rows may have any length:
     each end is padded with the values from the other.
+
+    Parameters
+    ----------
+    x
+        Log expression values, as an array of samples × genes.
+    wavelet
+        The name of a wavelet, one of ``pf.wavelets.BASES``.
+    level
+        How strongly to smooth. Each further level blends twice as many neighbours.
+    passes
+        How many times to apply the smoothing.
+
+    Returns
+    -------
+    The smoothed values, in the shape of ``x``.
+
+    Examples
+    --------
+    >>> adata = pf.datasets.simulate(n_tumors=100, n_genes=200)
+    >>> pf.pp.normalize(adata)
+    >>> pf.wavelets.approximation(adata.X, "bior1.5", level=2).shape
+    (104, 200)
     """
     check_level(level)
     length = x.shape[-1]
@@ -44,6 +66,25 @@ def distortion(x: np.ndarray, wavelet: str, levels: Iterable[int]) -> pd.DataFra
     """How far the approximation at each level is from the rows of ``x``.
 
     ``rmse`` is in the units of ``x``. ``distortion`` is its square, as a share of the rows' variance.
+
+    Parameters
+    ----------
+    x
+        Log expression values, as an array of samples × genes.
+    wavelet
+        The name of a wavelet, one of ``pf.wavelets.BASES``.
+    levels
+        The levels of smoothing to compare.
+
+    Returns
+    -------
+    A table with a row for each level.
+
+    Examples
+    --------
+    >>> adata = pf.datasets.simulate(n_tumors=100, n_genes=200)
+    >>> pf.pp.normalize(adata)
+    >>> pf.wavelets.distortion(adata.X, "bior1.5", levels=[1, 2, 3])
     """
     index = pd.Index(levels, name="level")
     length = x.shape[-1]

@@ -40,6 +40,14 @@ def submission(
     Returns
     -------
     The path of the folder.
+
+    Examples
+    --------
+    With ``adata`` from the example of :func:`pancfs.tl.validate`:
+
+    >>> folder = pf.submission(adata, "paper")
+    >>> (folder / "methods.md").exists()
+    True
     """
     results, stored = Results(adata, {}), Names.of(adata)
     validation, signature = results.validation, results.evaluated or results.signature
