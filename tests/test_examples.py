@@ -23,15 +23,15 @@ import pancfs as pf
 
 MODULES = ["pp", "tl", "pl", "get", "datasets", "wavelets", "selectors"]
 REFERENCE = r":(?:func|meth|class):`([\w.]+)`"
-# Building blocks for programmers, which no analysis needs to call.
-LOW_LEVEL = {"pancfs.FeatureSelection", "pancfs.Survival", "pancfs.selectors.SelectionLayerSelector"}
+# Classes that have no example of their own.
+EXEMPT = {"pancfs.FeatureSelection", "pancfs.Survival", "pancfs.selectors.SelectionLayerSelector"}
 
 
 def public_names():
     for path in ["pancfs", "pancfs.Signature", *(f"pancfs.{module}" for module in MODULES)]:
         owner = pkgutil.resolve_name(path)
         for name in getattr(owner, "__all__", vars(owner)):
-            if name.startswith("_") or f"{path}.{name}" in LOW_LEVEL:
+            if name.startswith("_") or f"{path}.{name}" in EXEMPT:
                 continue
             member = getattr(owner, name)
             if not callable(member) or (inspect.isclass(member) and issubclass(member, Exception)):

@@ -395,7 +395,7 @@ def risk_groups(adata: AnnData, key: str = "validation") -> pd.DataFrame:
 
     Returns
     -------
-    A table of the high-risk and low-risk groups, by cohort.
+    A row for each ``group`` ("all", "low" and "high") of each cohort.
 
     Examples
     --------

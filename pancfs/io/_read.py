@@ -84,12 +84,12 @@ def read(
 
     Examples
     --------
-    Write a simulated cohort as two files, and read them back:
+    Write a simulated cohort as two files, and read them back. A column called just ``time`` needs its unit:
 
     >>> adata = pf.datasets.simulate(n_tumors=100, n_genes=200)
     >>> adata.to_df().T.to_csv("counts.csv")  # genes in rows, samples in columns
     >>> adata.obs.to_csv("clinical.csv")
-    >>> cohort = pf.read("counts.csv", "clinical.csv")
+    >>> cohort = pf.read("counts.csv", "clinical.csv", time_unit="days")
     >>> cohort.shape
     (104, 200)
     """

@@ -67,6 +67,10 @@ class Selector(SelectorMixin, BaseEstimator):
             Samples × genes on the log2 scale, with no missing value. A DataFrame's columns name the genes.
         y
             Class labels, or survival: a DataFrame with ``time`` (days) and ``event``, or a ``Survival``.
+
+        Returns
+        -------
+        This selector, fitted.
         """
         x = validate_data(self, X, dtype=np.float32, order="C")
         genes = getattr(self, "feature_names_in_", np.arange(x.shape[1]))

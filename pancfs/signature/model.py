@@ -91,7 +91,7 @@ class Signature:
 
         Returns
         -------
-        A signature that has weights, but no cut-off and no chances of survival.
+        A signature of weights alone. It splits a cohort at its median, and gives no chances of survival.
 
         Examples
         --------
@@ -229,9 +229,8 @@ class Signature:
             The new patients' expression: an AnnData, a DataFrame, or one patient's Series or dict.
         rescale
             For data from another platform, ``"cohort"`` scales each gene by its mean and standard deviation
-            in these tumours, which must be 20 or more. ``"none"`` states that the assay is
-            that of training, so that a cohort with another mix of patients is still scored on the training
-            scale.
+            in these tumours, which must be 20 or more. ``"none"`` states that the assay is that of training,
+            so that a cohort with another mix of patients is still scored on the training scale.
         layer
             For an AnnData, take the values from this layer instead of ``X``.
         units, reference_genes

@@ -149,7 +149,19 @@ class Recipe(BaseEstimator):
         return clone(self).set_params(seed=derive_seed(self.seed, *identity), settings=settings, **changes)
 
     def fit(self, X: AnnData | Cohort, y: None = None) -> Self:
-        """Fit on an AnnData with ``obs["time"]`` and ``obs["event"]``, in any units."""
+        """Fit on an AnnData with ``obs["time"]`` and ``obs["event"]``, in any units.
+
+        Parameters
+        ----------
+        X
+            The training cohort, as samples × genes.
+        y
+            Unused: the follow-up is in ``X``. scikit-learn expects the argument.
+
+        Returns
+        -------
+        This recipe, fitted.
+        """
         cohort = X if isinstance(X, Cohort) else cohort_of(X)
         survival = isinstance(cohort.outcome, Survival)
         if self.n_genes == "auto" and not survival:

@@ -74,6 +74,8 @@ def select(
     ----------
     groupby, horizon
         A clinical column of labels; or days, to compare patients who died by then with those who did not.
+    n_genes
+        How many of the best genes count as chosen.
     external
         Cohorts with survival, in which the best ``n_genes`` that they measure get a Kaplan–Meier scan.
     {ReadOptions}

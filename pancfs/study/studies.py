@@ -127,7 +127,7 @@ def run(
         The comparators, as in :func:`pancfs.tl.validate`. By default LASSO where R has it and, for
         ``wavelet_cnn``, its paper's other baseline ``swt_cnn``.
     n_permutations
-        Shuffles for the permutation p of the whole recipe, and for the genes' q-values.
+        How many times to refit on shuffled outcomes, for a permutation p and for the genes' q-values.
     {ReadOptions}
     overwrite
         Whether the files may replace those of an earlier run.

@@ -58,8 +58,7 @@ def cox(
         A column of ``obs`` whose groups each get a baseline hazard of their own.
     apparent
         Whether these patients' outcomes chose or shaped a term, which makes the estimates too good. By
-        default,
-        True if a term is a stored signature's gene, or its score under any name.
+        default, True if a term is a stored signature's gene, or its score under any name.
     {DataOptions}
     key_added
         Where the result goes in ``uns``.

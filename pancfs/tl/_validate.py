@@ -128,8 +128,8 @@ def validate(
         ``obs`` columns, such as a treatment, in whose levels the score is tested. By default, the covariates.
     programs
         Known biology, to test whether the score adds anything to it: ``"moffitt2015"`` and
-        ``"proliferation"`` (the default), GMT files
-        and ``obs`` columns; or a dict of gene lists or of weights by gene.
+        ``"proliferation"`` (the default), GMT files and ``obs`` columns; or a dict of gene lists or of
+        weights by gene.
     horizons
         The times, in years, at which AUC and predicted chances are judged. By default three that suit the
         follow-up: 0.5, 1 and 2 in pancreatic cancer.
