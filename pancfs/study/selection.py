@@ -74,6 +74,8 @@ def select(
     ----------
     groupby, horizon
         A clinical column of labels; or days, to compare patients who died by then with those who did not.
+    n_genes
+        How many of the best genes count as chosen.
     external
         Cohorts with survival, in which the best ``n_genes`` that they measure get a Kaplan–Meier scan.
     {ReadOptions}
@@ -81,6 +83,14 @@ def select(
     Returns
     -------
     A new AnnData with every result, as written to ``results.h5ad``.
+
+    Examples
+    --------
+    Which genes tell the patients who died within a year from the others?
+
+    >>> adata = pf.datasets.simulate(n_tumors=100, n_genes=200)
+    >>> results = pf.select(adata, out="ranked", horizon=365, method="univariate")
+    >>> pf.get.ranking(results).head()
     """
     if (groupby is None) == (horizon is None):
         raise InputError("Give either --groupby or --horizon. For survival times, use pancfs run.")
