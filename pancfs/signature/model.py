@@ -126,8 +126,8 @@ class Signature:
 
     @property
     def cutoff(self) -> float:
-        """The training patients' median risk. A risk above it is high."""
-        return self.model.cutoff
+        """The training patients' median risk. A risk above it is high. A bare formula has none: NaN."""
+        return np.nan if self.is_bare else self.model.cutoff
 
     @property
     def usable(self) -> bool:
