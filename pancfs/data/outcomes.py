@@ -26,6 +26,12 @@ class Survival:
     strata
         A code from 0 up for each patient. Patients are compared within a stratum only, so each cohort
         of a pooled study keeps its own baseline hazard.
+
+    Examples
+    --------
+    >>> outcome = pf.Survival.of([120, 480, 300], ["dead", "alive", "dead"])
+    >>> outcome.event.tolist()
+    [True, False, True]
     """
 
     time: np.ndarray

@@ -30,6 +30,13 @@ class FeatureSelection(keras.layers.Layer):
     ----------
     kernel
         The weights, one for each position of the input's last axis. Each optimiser step clips them at 0.
+
+    Examples
+    --------
+    >>> import keras
+    >>> model = keras.Sequential([keras.Input((100,)), pf.FeatureSelection(), keras.layers.Dense(1)])
+    >>> model.layers[0].kernel.shape[0]
+    100
     """
 
     def __init__(
