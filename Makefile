@@ -5,7 +5,7 @@ R_TEST_PACKAGES := riskRegression maxstat waveslim org.Hs.eg.db GO.db reticulate
 	knitr markdown SummarizedExperiment
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --constraint constraints.txt
 
-.PHONY: install demo test test-python test-r test-latest lint docs benchmarks constraints
+.PHONY: install demo test test-python test-r test-latest lint docs benchmarks constraints check-platforms always
 
 install: .venv/installed
 
@@ -38,20 +38,25 @@ benchmarks: .venv/installed-test
 	$(BIN)/python benchmarks/panel.py
 	$(BIN)/python benchmarks/planted.py
 
-constraints: $(BIN)/uv
+check-platforms: .venv/pyvenv.cfg
+	UV=$(BIN)/uv scripts/check-platforms.sh
+
+# h5py is not pinned: TensorFlow's wheels ask for another version on Python 3.14, which one resolution misses.
+constraints: .venv/pyvenv.cfg
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate \
-		pyproject.toml --output-file constraints.txt
+		--no-emit-package h5py pyproject.toml --output-file constraints.txt
 
-$(BIN)/uv:
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet uv
+# The script changes this file only when the packages have to be installed again.
+.venv/pyvenv.cfg: always
+	@scripts/make-venv.sh "$(PYTHON)"
 
-.venv/installed: pyproject.toml constraints.txt | $(BIN)/uv
-	scripts/install-r.sh $(R_PACKAGES)
-	$(INSTALL) --editable ".[r]"
+.venv/installed: pyproject.toml constraints.txt .venv/pyvenv.cfg
+	$(INSTALL) --editable .
+	@scripts/install-r.sh $(R_PACKAGES) && $(INSTALL) --editable ".[r]" || \
+		echo "Going on without R, and so without LASSO. To add it later, see docs/install.md."
 	touch $@
 
 .venv/installed-test: .venv/installed Makefile
-	scripts/install-r.sh $(R_TEST_PACKAGES)
+	scripts/install-r.sh $(R_PACKAGES) $(R_TEST_PACKAGES)
 	$(INSTALL) --editable ".[r,test]"
 	touch $@

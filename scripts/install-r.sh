@@ -20,7 +20,7 @@ if command -v apt-get >/dev/null && [[ "$(command -v R || echo /usr/bin/R)" =~ ^
     $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${packages[@]}"
   fi
 elif ! command -v Rscript >/dev/null; then
-  echo "R is not installed. Install it (see r-project.org), then run this again." >&2
+  echo "R is not installed. See r-project.org." >&2
   exit 1
 elif [ -n "$(missing "$@")" ]; then
   # shellcheck disable=SC2046

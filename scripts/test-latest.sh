@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Test pancfs on Python 3.13 with the newest dependencies, and on a current R.
+# Test pancfs on Python 3.14 with the newest dependencies, and on a current R.
 #
 #   scripts/test-latest.sh                    build the environment if need be, then run every test
 #   scripts/test-latest.sh tests/r      arguments go to pytest
@@ -12,7 +12,7 @@ prefix="$PWD/.venv-latest"
 
 # Debian 13 builds its Bioconductor packages for R 4.5, so that is the R to pair them with.
 conda_packages=(
-    python=3.13 uv r-base=4.5 'r-glmnet>=5' r-survival r-reticulate r-png r-testthat r-lintr r-knitr r-markdown
+    python=3.14 uv r-base=4.5 'r-glmnet>=5' r-survival r-reticulate r-png r-testthat r-lintr r-knitr r-markdown
     r-locfit r-statmod r-abind r-matrixstats r-crayon r-httr r-jsonlite r-biocmanager r-maxstat
 )
 debian_suite=trixie

@@ -1,17 +1,52 @@
 import os
 import subprocess
+import tomllib
 from pathlib import Path
 
 import matplotlib
 import pytest
 from hypothesis import settings
+from packaging.requirements import Requirement
+
+from pancfs._utils.errors import MissingLibraryError
+from pancfs._utils.libraries import require_libraries
 
 matplotlib.use("Agg")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
 
 
+def tensorflow_is_due():
+    """In CI, on a platform where pancfs depends on it."""
+    project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text(encoding="utf-8"))
+    needs = {need.name: need for need in map(Requirement, project["project"]["dependencies"])}
+    return bool(os.environ.get("CI")) and needs["tensorflow"].marker.evaluate()
+
+
+def skip_if_it_lacked_tensorflow(report, error, path):
+    while error is not None and not isinstance(error, MissingLibraryError):
+        error = error.__cause__
+    if report.failed and error is not None and not tensorflow_is_due():
+        report.outcome, report.longrepr = "skipped", (str(path), 0, "Skipped: needs TensorFlow")
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    report = yield
+    return skip_if_it_lacked_tensorflow(
+        report, report.call.excinfo and report.call.excinfo.value, collector.path
+    )
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    return skip_if_it_lacked_tensorflow((yield), call.excinfo and call.excinfo.value, item.path)
+
+
 def pytest_runtest_setup(item):
+    if item.get_closest_marker("tensorflow"):
+        require_libraries("tensorflow", purpose="This test")
     if marker := item.get_closest_marker("r"):
         from pancfs import r
 

@@ -117,6 +117,7 @@ def test_names_stay_text_in_spreadsheets(small, pancfs, tmp_path):
     assert {"'=cmd()", "'@SUM(1)"} <= set(pd.read_csv(tmp_path / "out" / "ranking.tsv", sep="\t")["gene"])
 
 
+@pytest.mark.tensorflow
 def test_select_checks_the_top_genes_in_another_cohort(files, small, other, pancfs, tmp_path):
     new, _, outcomes = save(other, tmp_path / "second")
     options = [
@@ -140,6 +141,7 @@ def test_select_checks_the_top_genes_in_another_cohort(files, small, other, panc
 
 
 @pytest.mark.r
+@pytest.mark.tensorflow
 def test_methylation_keeps_the_signature_to_key_genes(files, small, pancfs, tmp_path):
     betas = pf.datasets.simulate_methylation(small, 1000)
     betas.to_df().T.to_csv(tmp_path / "betas.tsv", sep="\t", index_label="probe")
@@ -164,6 +166,7 @@ def test_methylation_keeps_the_signature_to_key_genes(files, small, pancfs, tmp_
     assert set(pf.Signature.load(tmp_path / "out" / "signature.json").genes) <= key_genes
 
 
+@pytest.mark.tensorflow
 def test_the_papers_default_enrichment_does_not_end_a_run_on_unknown_gene_names(files, pancfs, tmp_path):
     options = ["--method", "wavelet_cnn", "--set", "repeats=2", "--set", "horizon=500", "--baselines", "none"]
     assert pancfs("run", *files, *options, "-o", tmp_path / "out")[0] == 0
@@ -220,6 +223,7 @@ def test_help_and_import_load_nothing_heavy():
 
 
 @pytest.mark.r
+@pytest.mark.tensorflow
 def test_doctor_finds_tensorflow_and_r(pancfs):
     code, out = pancfs("doctor")
     assert code == 0

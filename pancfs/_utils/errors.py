@@ -12,6 +12,10 @@ class InputError(PancfsError, ValueError):
     """The data or an option can't be used as given."""
 
 
+class MissingLibraryError(PancfsError, ImportError):
+    """A method needs a Python package, such as TensorFlow, that is not installed."""
+
+
 class RUnavailableError(PancfsError):
     """A step needs R, rpy2 or an R package that is not installed."""
 

@@ -1,7 +1,8 @@
 """Writing results: all or nothing, never over an earlier one unasked, and safe to open in a spreadsheet."""
 
 import os
-import tempfile
+import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +15,21 @@ PathLike = str | os.PathLike[str]
 
 
 @contextmanager
+def scratch_folder(parent: Path) -> Iterator[Path]:
+    """A hidden folder for drafts, removed after the block.
+
+    On Windows, a file made in one of ``tempfile``'s folders stays private to its owner after it has moved
+    out, so that colleagues could not open it on a shared drive.
+    """
+    folder = parent / f".pancfs-{secrets.token_hex(4)}"
+    folder.mkdir()
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+@contextmanager
 def atomic_file(path: PathLike, *, overwrite: bool) -> Iterator[Path]:
     """Yield a path to write to, which becomes ``path`` only if the block finishes."""
     target = Path(path).expanduser().resolve()
@@ -21,8 +37,8 @@ def atomic_file(path: PathLike, *, overwrite: bool) -> Iterator[Path]:
     if target.exists() and not overwrite:
         raise taken
     target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".pancfs-", dir=target.parent) as scratch:
-        draft = Path(scratch, target.name)
+    with scratch_folder(target.parent) as scratch:
+        draft = scratch / target.name
         yield draft
         if not overwrite:
             try:

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import signal
 import sys
 import warnings
@@ -50,6 +51,8 @@ def _root(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Windows would write a pipe or file in a narrow code page
+        sys.stdout.reconfigure(encoding="utf-8")
     show_log()
     warnings.showwarning = lambda message, *_: log.warning("%s", message)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as for Ctrl-C

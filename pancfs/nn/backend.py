@@ -4,11 +4,19 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from pancfs._utils.libraries import require_libraries
+
 
 @contextmanager
 def _native_logs_hidden() -> Iterator[None]:
     """TensorFlow's C++ writes to standard error before it reads its own log level."""
-    saved = os.dup(2)
+    try:
+        saved = os.dup(2)
+    except OSError:  # a windowed program, such as pythonw or Rgui, has no standard error
+        saved = None
+    if saved is None:
+        yield
+        return
     try:
         with open(os.devnull, "w") as nowhere:  # noqa: PTH123
             os.dup2(nowhere.fileno(), 2)
@@ -18,6 +26,7 @@ def _native_logs_hidden() -> Iterator[None]:
         os.close(saved)
 
 
+require_libraries("tensorflow", purpose="A neural network")
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 with _native_logs_hidden():
     import tensorflow as tf

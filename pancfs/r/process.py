@@ -3,6 +3,7 @@
 import atexit
 import os
 import pickle
+import re
 import shutil
 import subprocess
 import sys
@@ -21,18 +22,39 @@ from pancfs.r.wire import pack, unpack
 Reply = dict[str, Any]
 
 _INSTALL_RPY2 = 'pip install --no-cache-dir "rpy2>=3.5.17,<3.6"'
+_WINDOWS = os.name == "nt"
+#: On Windows, the child gets a hidden console of its own: no window opens, and Ctrl-C does not reach it.
+_NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 
 
 def _find_r() -> str | None:
     home = os.environ.get("R_HOME")
-    return (home and shutil.which("R", path=Path(home, "bin"))) or shutil.which("R")
+    return (home and shutil.which("R", path=Path(home, "bin"))) or shutil.which("R") or _newest_windows_r()
+
+
+def _newest_windows_r() -> str | None:
+    """R's installer for Windows leaves the PATH alone. It installs for all users, or for one."""
+    if not _WINDOWS:
+        return None
+    places = {"PROGRAMFILES": "R/R-*/bin/R.exe", "LOCALAPPDATA": "Programs/R/R-*/bin/R.exe"}
+    found = [
+        program
+        for variable, pattern in places.items()
+        if variable in os.environ
+        for program in Path(os.environ[variable]).glob(pattern)
+    ]
+    return str(max(found, key=_version_of)) if found else None
+
+
+def _version_of(program: Path) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", program.parents[1].name)]
 
 
 def _find_python() -> str:
     """This environment's interpreter. In an embedded Python, ``sys.executable`` may be the host program."""
     if Path(sys.executable or "").name.lower().startswith("python"):
         return sys.executable
-    name = "python.exe" if os.name == "nt" else f"python3.{sys.version_info.minor}"
+    name = "python.exe" if _WINDOWS else f"python3.{sys.version_info.minor}"
     places = [
         Path(prefix, part) for prefix in (sys.prefix, sys.base_prefix) for part in ("bin", "Scripts", "")
     ]
@@ -54,37 +76,43 @@ def _obstacle() -> str | None:
     return None
 
 
+def _launch(r_program: str) -> tuple[list[str], dict[str, str]]:
+    """The command that starts Python with R's libraries in reach, and the variables that it needs."""
+    if not _WINDOWS:  # R CMD sets the library paths that R's own launcher would
+        return [r_program, "CMD", _find_python()], {}
+    # On Windows, R CMD hands the program to the shell unquoted, which fails on a path with a space.
+    asked = subprocess.run([r_program, "RHOME"], input=b"", capture_output=True, creationflags=_NO_WINDOW)
+    home = Path(os.fsdecode(asked.stdout).strip().rpartition("\n")[2])  # a warning may come first
+    path = os.pathsep.join([str(home / "bin" / "x64"), os.environ.get("PATH", "")])
+    return [_find_python()], {"R_HOME": str(home), "PATH": path}
+
+
 class _Child:
     """One running R. Its temporary files and everything that it prints go to a folder of its own."""
 
     def __init__(self) -> None:
         self.scratch = Path(tempfile.mkdtemp(prefix="pancfs-r-"))
+        command, variables = _launch(_find_r() or "R")
         environment = {
             **os.environ,
+            **variables,
             "PYTHONPATH": os.pathsep.join(filter(None, map(str, sys.path))),
             "R_DEFAULT_PACKAGES": "NULL",  # rpy2 starts an Rscript of its own on import
             "R_PROFILE_USER": os.devnull,
             "LANGUAGE": "en",  # some of R's warnings are recognised by their text
             "TMPDIR": str(self.scratch),
         }
-        if sys.platform == "linux":  # load the R that was found, not the one that rpy2 was compiled against
+        if sys.platform != "darwin":  # load the R that was found, not the one that rpy2 was compiled against
             environment.setdefault("RPY2_CFFI_MODE", "ABI")
-        # R CMD sets the library paths that R's own launcher would.
-        command: list[str | Path] = [
-            _find_r() or "R",
-            "CMD",
-            _find_python(),
-            "-P",
-            Path(__file__).with_name("worker.py"),
-        ]
         with (self.scratch / "log").open("ab") as log:
             self.process = subprocess.Popen(
-                [*command, self.scratch],
+                [*command, "-P", Path(__file__).with_name("worker.py"), self.scratch],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,
                 env=environment,
                 start_new_session=True,  # Ctrl-C is for the parent to handle
+                creationflags=_NO_WINDOW,
             )
         self.requests = cast(BufferedWriter, self.process.stdin)
         self.replies = cast(BufferedReader, self.process.stdout)

@@ -15,6 +15,7 @@ from sklearn.base import BaseEstimator, clone
 import pancfs
 from pancfs import r
 from pancfs._utils.errors import InputError, some
+from pancfs._utils.libraries import require_libraries
 from pancfs._utils.parallel import spread
 from pancfs._utils.seeds import derive_seed
 from pancfs.data.cohort import Cohort, cohort_of
@@ -104,7 +105,7 @@ class Recipe(BaseEstimator):
         self.shortcuts = shortcuts
 
     def selector(self) -> Selector:
-        """A new selector, once the settings and the R packages that it needs have been checked."""
+        """A new selector, once the settings and the packages that it needs have been checked."""
         method = method_named(self.method)
         if self.prior is not None and not method.borrows:
             raise InputError(f"{self.method} can't use a prior. Leave it out, or use the default method.")
@@ -126,6 +127,7 @@ class Recipe(BaseEstimator):
             isinstance(self.n_genes, int | np.integer) and self.n_genes > 0
         ):
             raise InputError(f"n_genes must be a whole number from 1 up, or 'auto', not {self.n_genes!r}.")
+        require_libraries(*method.libraries, purpose=f"The method {self.method}")
         if kind.r_packages:
             r.require(*kind.r_packages, purpose=f"The method {self.method}")
         size = DEFAULT_SIZE if self.n_genes in (None, "auto") else self.n_genes

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import pancfs
 from pancfs import r
-from pancfs._utils.errors import RUnavailableError
+from pancfs._utils.errors import MissingLibraryError, RUnavailableError
+from pancfs._utils.libraries import require_libraries
 
 _USES = {
     "survival": "Cox tables",
@@ -27,17 +28,25 @@ class Check(NamedTuple):
     detail: str
 
 
-def doctor() -> list[Check]:
-    """Train a small network, start R and look for each R package."""
-    checks = [Check("pancfs", True, True, f"{pancfs.__version__}, on Python {platform.python_version()}")]
+def _check_tensorflow() -> Check:
     try:
+        require_libraries("tensorflow", purpose="Optional: only training the published neural networks")
         from pancfs.nn.backend import describe
 
         samples = pancfs.datasets.simulate(6, 6, 50, 5)
         pancfs.tl.select(samples, groupby="tissue", method="selection_layer", trials=1, epochs=2, hidden=4)
-        checks.append(Check("TensorFlow", False, True, describe()))
+    except MissingLibraryError as error:
+        return Check("TensorFlow", False, False, str(error))
     except Exception as error:  # a broken install can fail in any way
-        checks.append(Check("TensorFlow", False, False, f"{error}. Reinstall it: pip install -U tensorflow"))
+        advice = "The default method works without it. To mend it, install pancfs in a new environment."
+        return Check("TensorFlow", False, False, f"It is installed, but failed: {error}. {advice}")
+    return Check("TensorFlow", False, True, describe())
+
+
+def doctor() -> list[Check]:
+    """Train a small network, start R and look for each R package."""
+    checks = [Check("pancfs", True, True, f"{pancfs.__version__}, on Python {platform.python_version()}")]
+    checks.append(_check_tensorflow())
     versions = r.versions()
     try:
         r.require(purpose="Each step from LASSO to edgeR")
