@@ -32,7 +32,7 @@ def test_a_network_says_what_it_needs_before_any_file_is_read(method, no_tensorf
     for study, options in (
         (pf.run, {"method": method}),
         (pf.run, {"baselines": [method]}),
-        (pf.select, {"method": method}),
+        (pf.select, {"method": method, "horizon": 500}),
     ):
         with pytest.raises(pf.PancfsError, match=f"{method} needs TensorFlow.*Intel Macs"):
             study(tmp_path / "absent.tsv", out=tmp_path / "out", **options)
