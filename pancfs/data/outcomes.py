@@ -17,7 +17,7 @@ DAYS_PER_YEAR = 365.25
 class Survival:
     """Right-censored follow-up.
 
-    Attributes
+    Parameters
     ----------
     time
         Days to the event or to the last follow-up.
