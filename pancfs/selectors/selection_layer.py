@@ -12,7 +12,7 @@ import pandas as pd
 from pancfs._utils.errors import InputError, some
 from pancfs._utils.keywords import Keywords
 from pancfs._utils.parallel import spread
-from pancfs._utils.progress import log, track
+from pancfs._utils.progress import log, one_bar
 from pancfs._utils.seeds import derive_seed
 from pancfs.data.outcomes import Classes, Outcome, horizon_labels
 from pancfs.selectors._trial_counts import SETTLED, TrialCounts
@@ -163,12 +163,14 @@ class SelectionLayerSelector(Selector):
         """Rounds and batches are fixed, so the workers change neither the sums nor where the trials end."""
         rounds = _chunks(range(self.trials), SETTLING_ROUND if self.settle else ROUND)
         sums: list[TrialCounts] = []
-        for numbers in track(rounds, len(rounds), "Rounds of trials") if self.settle else rounds:
-            title = f"Trials {numbers.start + 1:,}–{numbers.stop:,} of {self.trials:,}"
-            sums = [reduce(add, sums + spread(_batch, study, _chunks(numbers, BATCH), title))]
-            if self.settle and sums[0].turnover() <= SETTLED:
-                log.info("The top %d settled after %d trials.", study.top_n[-1], sums[0].trials)
-                break
+        with one_bar(self.trials, "Trials, at most" if self.settle else "Trials"):
+            for numbers in rounds:
+                title = f"Batches of trials {numbers.start + 1:,}–{numbers.stop:,}"
+                with one_bar(len(numbers), title, each=BATCH):
+                    sums = [reduce(add, sums + spread(_batch, study, _chunks(numbers, BATCH), title))]
+                if self.settle and sums[0].turnover() <= SETTLED:
+                    log.info("The top %d settled after %d trials.", study.top_n[-1], sums[0].trials)
+                    break
         return sums[0]
 
 

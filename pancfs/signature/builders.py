@@ -56,7 +56,7 @@ def distil(selector: "GatedSelector", x: np.ndarray, outcome: Survival, n_genes:
 
 
 def stepwise(selector: Selector, x: np.ndarray, outcome: Survival, n_genes: int) -> Terms:
-    """The papers' way: the top 200, univariate Cox, forward stepwise, multivariable Cox."""
+    """Tang et al.'s way: the top 200, then univariate, stepwise and multivariable Cox, each at p < 0.05."""
     candidates = selector.order_[:CANDIDATES]
     columns, coefficients = stepwise_cox(x[:, candidates], outcome, most=n_genes)
     return candidates[columns], coefficients

@@ -17,6 +17,10 @@ if TYPE_CHECKING:
 DEFAULT_METHOD, DEFAULT_BASELINE = "gated", "lasso"
 MORI = "Mori et al. (2021). Scientific Reports 11:16521. doi:10.1038/s41598-021-95969-6"
 TANG = "Tang et al. (2021). BioMed Research International 2021:7865856. doi:10.1155/2021/7865856"
+STEPWISE = (
+    "univariate Cox screening of the top 200 genes, forward stepwise Cox regression and removal of genes "
+    "that were not significant in the multivariable model, each at p < 0.05"
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +37,8 @@ class Method:
         What to cite, and what more where the outcome is survival.
     fold_settings
         The settings that take the place of costly defaults inside folds.
+    counted
+        The setting that counts the units of its progress bar, if a whole study can share that bar.
     fast
         Whether a validation runs it in ten repeats of the folds by default, and not in two.
     quick
@@ -56,10 +62,11 @@ class Method:
     selector: "str | type[Selector]"
     builder: "str | Builder" = "pancfs.signature.builders:stepwise"
     ranked_by: str
-    built_by: str = "univariate Cox screening of the top 200 genes and forward stepwise Cox regression"
+    built_by: str = STEPWISE
     citations: tuple[str, ...] = ()
     survival_citations: tuple[str, ...] = ()
     fold_settings: Mapping[str, int] = field(default_factory=dict)
+    counted: str | None = None
     fast: bool = False
     quick: bool = False
     own_size: bool = False
@@ -112,9 +119,11 @@ register(
         label="selection_layer",
         selector="pancfs.selectors:SelectionLayerSelector",
         ranked_by="how often their weight in a neural network's selection layer was among the largest",
-        citations=(f"The selection layer: {MORI}",),
+        built_by=f"{STEPWISE} (this step is added by pancfs, and is not part of Mori et al.'s method)",
+        citations=(MORI,),
         libraries=("tensorflow",),
         fold_settings={"trials": 16},
+        counted="trials",
     )
 )
 register(
@@ -123,7 +132,7 @@ register(
         label="wavelet_cnn",
         selector="pancfs.selectors:WaveletCnnSelector",
         ranked_by="a convolutional network trained on wavelet-smoothed profiles",
-        citations=(f"The wavelet CNN: {TANG}",),
+        citations=(TANG,),
         libraries=("tensorflow",),
         fold_settings={"repeats": 10, "min_class_size": 3},
         baselines=("swt_cnn",),
@@ -136,7 +145,7 @@ register(
         label="swt_cnn",
         selector="pancfs.selectors:SwtCnnSelector",
         ranked_by="a one-block convolutional network trained on wavelet-smoothed profiles (SWT-CNN)",
-        citations=("SWT-CNN: Zhao et al. (2020). BMC Bioinformatics 21:195.",),
+        citations=("Zhao et al. (2020). BMC Bioinformatics 21:195.",),
         libraries=("tensorflow",),
         fold_settings={"repeats": 3, "min_class_size": 3},
     )
@@ -150,12 +159,12 @@ register(
         ranked_by="LASSO (glmnet, cross-validated, at lambda.min)",
         built_by="taking LASSO's coefficients",
         citations=(
-            "glmnet: Friedman J, Hastie T, Tibshirani R (2010). Regularization paths for generalized linear "
+            "Friedman J, Hastie T, Tibshirani R (2010). Regularization paths for generalized linear "
             "models via coordinate descent. Journal of Statistical Software 33(1):1–22. "
             "doi:10.18637/jss.v033.i01",
         ),
         survival_citations=(
-            "glmnet for survival: Simon N, Friedman J, Hastie T, Tibshirani R (2011). Regularization paths "
+            "Simon N, Friedman J, Hastie T, Tibshirani R (2011). Regularization paths "
             "for Cox's proportional hazards model via coordinate descent. Journal of Statistical Software "
             "39(5):1–13. doi:10.18637/jss.v039.i05",
         ),

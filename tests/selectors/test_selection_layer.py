@@ -1,3 +1,4 @@
+import itertools
 import subprocess
 import sys
 
@@ -8,10 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
+from pancfs._utils import progress
 from pancfs._utils.errors import InputError
 from pancfs._utils.parallel import workers
 from pancfs.data.outcomes import Survival
-from pancfs.selectors import SelectionLayerSelector
+from pancfs.selectors import SelectionLayerSelector, selection_layer
 from pancfs.selectors._trial_counts import TrialCounts, wilson
 from pancfs.selectors.selection_layer import SETTLING_ROUND, min_max
 
@@ -78,6 +80,22 @@ def test_settling_gives_the_first_trials_of_a_full_run_on_any_workers():
 def test_an_unsettled_list_takes_every_trial():
     fit = selector(trials=100, epochs=1, settle=True).fit(*simulated())
     assert fit.details_["trials"] == 100
+
+
+def test_rounds_share_one_bar_that_leaves_out_resumed_trials(monkeypatch, caplog, tmp_path):
+    monkeypatch.setattr(selection_layer, "ROUND", 16)
+    monkeypatch.setattr(progress, "monotonic", itertools.count(0, 40).__next__)
+    x, y = simulated()
+    with workers(checkpoint=tmp_path):
+        selector(trials=16).fit(x, y)
+        with caplog.at_level("INFO", "pancfs"):
+            resumed = selector(trials=44).fit(x, y)
+    assert [line for line in caplog.messages if line.endswith("left.")] == [
+        "Trials: 8 of 28, about 0:01:40 left.",
+        "Trials: 16 of 28, about 0:01:00 left.",
+        "Trials: 24 of 28, about 0:00:20 left.",
+    ]
+    pd.testing.assert_frame_equal(resumed.table_, selector(trials=44).fit(x, y).table_)
 
 
 def test_a_tolerance_ends_converged_trials():

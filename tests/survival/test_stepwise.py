@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pancfs.data.outcomes import Survival
+from pancfs.survival.cox import fit_cox
 from pancfs.survival.stepwise import stepwise_cox
 
 
@@ -18,9 +19,21 @@ def simulated(seed, n=150, p=30, effects=(0.9, -0.7, 0.6)):
     )
 
 
+def with_a_proxy():
+    """The last gene is a noisy sum of the two true ones: the best alone, and useless beside them."""
+    x, outcome = simulated(0, n=300, effects=(1, 1))
+    z = (x[:, :2] - 5) / x[:, :2].std(axis=0)
+    x[:, -1] = z.sum(axis=1) + np.random.default_rng(1).normal(0, 0.6, len(x))
+    return x, outcome
+
+
 @pytest.mark.r
-def test_equals_forward_selection_written_in_r(rscript, tmp_path):
-    x, outcome = simulated(0, effects=(0.9, -1.2, 0.6, 0.3, 0.3))
+@pytest.mark.parametrize(
+    ("data", "fewest", "removed"),
+    [(simulated(0, effects=(0.9, -1.2, 0.6, 0.3, 0.3)), 3, 0), (with_a_proxy(), 2, 1)],
+)
+def test_equals_the_selection_written_in_r(rscript, tmp_path, data, fewest, removed):
+    x, outcome = data
     pd.DataFrame(x).assign(time=outcome.time, event=outcome.event * 1).to_csv(tmp_path / "d.csv", index=False)
     printed = rscript("""
         library(survival)
@@ -33,13 +46,35 @@ def test_equals_forward_selection_written_in_r(rscript, tmp_path):
           kept <- c(kept, left[which.max(score)]); left <- left[-which.max(score)]
           beta <- coef(coxph(y ~ x[, kept]))
         }
-        cat(kept - 1, format(beta, digits = 12))
+        entered <- length(kept)
+        repeat {
+          fit <- summary(coxph(y ~ x[, kept]))$coefficients
+          if (max(fit[, 5]) < 0.05) break
+          kept <- kept[-which.max(fit[, 5])]
+        }
+        cat(entered, kept - 1, format(fit[, 1], digits = 12))
     """)
-    expected_columns, expected = np.array(printed.split(), float).reshape(2, -1)
+    entered, *model = printed.split()
+    expected_columns, expected = np.array(model, float).reshape(2, -1)
     columns, coefficients = stepwise_cox(x, outcome, most=30)
-    assert len(columns) >= 3
+    assert len(columns) >= fewest
+    assert int(entered) - len(columns) == removed
     np.testing.assert_array_equal(columns, expected_columns)
     np.testing.assert_allclose(coefficients, expected, rtol=1e-5)
+
+
+def test_a_gene_that_later_ones_explain_leaves_the_model():
+    x, outcome = with_a_proxy()
+    assert stepwise_cox(x, outcome, most=1)[0].tolist() == [29]
+    assert set(stepwise_cox(x, outcome, most=3)[0]) == {0, 1}
+
+
+@given(st.integers(0, 10_000), st.integers(15, 80))
+def test_every_gene_is_significant_beside_the_others(seed, n):
+    x, outcome = simulated(seed, n=n)
+    columns, coefficients = stepwise_cox(x, outcome, most=10)
+    if len(columns):
+        assert (np.abs(coefficients) > 1.959 * fit_cox(x[:, columns], outcome).se).all()
 
 
 def test_stops_at_the_limit_with_the_planted_genes():
