@@ -74,13 +74,14 @@ def compare_times(cohort, x, codes, epochs, fits, trials):
 
 
 def compare_weights(x, codes, epochs):
+    """From the same start and dropout masks. The two drift apart once rounding has switched a ReLU unit."""
     network, seed = SelectionNet(), 0
     data = network.prepare(x, codes, 2, epochs)
     ours = train_trials(network, data, [seed])[0]["gate"][: x.shape[1]]
     theirs = keras_peers.replayed_trial(network, data, x, codes, seed)
     shared = np.intersect1d(np.argsort(-ours)[:TOP], np.argsort(-theirs)[:TOP])
     print(
-        f"From the same start and dropout masks, the weights span {np.ptp(theirs):.3f} and differ from "
+        f"After {epochs} epochs, the weights span {np.ptp(theirs):.3f} and differ from "
         f"Keras's by at most {np.abs(ours - theirs).max():.1e}. The top {TOP} share {len(shared)} genes."
     )
 
@@ -121,7 +122,8 @@ def main():
 
     epochs = 3 if options.quick else EPOCHS
     if options.weights:
-        compare_weights(x, codes, epochs)
+        for length in (5, epochs):
+            compare_weights(x, codes, length)
         return
     fits, trials = (5, 4 * BATCH) if options.paper else (1, BATCH)
     peer, compiling = compare_times(cohort, x, codes, epochs, fits, trials)

@@ -13,7 +13,8 @@ from pancfs.nn.backend import tf
 from tensorflow.compiler.tf2xla.python import xla
 
 BETA_1, BETA_2, EPSILON = 0.9, 0.999, 1e-7  # Keras's Adam
-BLOCK = 24  # units in one matrix product
+#: Units in one matrix product. Each product reads all the inputs, so it is wide while many units are left.
+WIDE, NARROW = 64, 16
 COASTING = 12.0  # momentum alone carries a weight at most this many times its last step
 
 
@@ -50,12 +51,15 @@ def can_fire(now: Any, before: Any, real: Any, margin: Any) -> Any:
     return tf.reduce_any(real & (reach > -margin), axis=1)
 
 
-def forward(kernel: Any, bias: Any, inputs: Any, live: Any, sums: Any) -> Any:
-    """``sums`` (units × samples) with the ``live`` units' rows computed afresh."""
-    columns = tf.transpose(inputs)
+def forward(kernel: Any, bias: Any, inputs: Any, scale: Any, live: Any, sums: Any) -> Any:
+    """``sums`` (units × samples) with the ``live`` units' rows computed afresh, from ``inputs * scale``.
+
+    The genes' ``scale`` goes on the few live rows of the kernel, which spares a pass over all the inputs.
+    """
 
     def block(units: Any, _count: Any, sums: Any) -> Any:
-        fresh = tf.gather(kernel, units) @ columns + tf.gather(bias, units)[:, None]
+        columns = computed(tf.transpose(tf.gather(kernel, units) * scale))
+        fresh = tf.transpose(computed(inputs @ columns)) + tf.gather(bias, units)[:, None]
         return tf.tensor_scatter_nd_update(sums, units[:, None], fresh)
 
     return _over_blocks(block, live, sums)
@@ -90,11 +94,14 @@ def _over_blocks(function: Any, live: Any, carried: Any) -> Any:
     ends = tf.cumsum(tf.cast(live, tf.int32))
     total = ends[-1]
 
-    def block(first: Any, carried: Any) -> tuple[Any, Any]:
-        units = tf.searchsorted(ends, tf.minimum(first + tf.range(1, BLOCK + 1), total))
-        return first + BLOCK, function(units, tf.minimum(BLOCK, total - first), carried)
+    def blocks(size: int, leave: int, first: Any, carried: Any) -> tuple[Any, Any]:
+        def block(first: Any, carried: Any) -> tuple[Any, Any]:
+            units = tf.searchsorted(ends, tf.minimum(first + tf.range(1, size + 1), total))
+            return first + size, function(units, tf.minimum(size, total - first), carried)
 
-    return tf.while_loop(lambda first, _: first < total, block, (0, carried))[1]
+        return tuple(tf.while_loop(lambda first, _: first + leave < total, block, (first, carried)))
+
+    return blocks(NARROW, 0, *blocks(WIDE, 2 * NARROW, 0, carried))[1]
 
 
 def _step_row(kernel: Adam, unit: Any, gradient: Any, rate: Any) -> tuple[Adam, Any]:

@@ -72,8 +72,10 @@ class SelectionNet(Network):
 
     def step(self, state: Tensors, data: Tensors, epoch: Any, seed: Any) -> Tensors:
         gate, bias, head = state["gate"], state["bias"], state["head"]
-        inputs, slopes = self._gated(data, gate.value)
-        sums = live_units.forward(state["kernel"].value, bias.value, inputs, state["live"], state["sums"])
+        inputs, scale, slopes = self._gated(data, gate.value)
+        sums = live_units.forward(
+            state["kernel"].value, bias.value, inputs, scale, state["live"], state["sums"]
+        )
         real = tf.reduce_any(data["targets"] > 0, axis=1)
         # A gate can move about this far in the epochs left. A silent unit's sum drifts by much less.
         margin = self.learning_rate * tf.cast(data["epochs"] - epoch, tf.float32)
@@ -106,15 +108,15 @@ class SelectionNet(Network):
         kept = uniform(rows, sum(self.hidden), seed) >= self.dropout
         return tf.split(tf.cast(kept, tf.float32) / (1 - self.dropout), self.hidden, axis=1)
 
-    def _gated(self, data: Tensors, gate: Any) -> tuple[Any, Any]:
-        """The selection layer's output, and its derivative by the gate."""
-        scaled = data["x"] * gate
+    def _gated(self, data: Tensors, gate: Any) -> tuple[Any, Any, Any]:
+        """The selection layer's output as a matrix and a scale for each gene; its derivative by the gate."""
         if self.activation == "linear":
-            return scaled, data["x"]
+            return data["x"], gate, data["x"]
+        scaled = data["x"] * gate
         with tf.GradientTape() as tape:
             tape.watch(scaled)
             output = tf.keras.activations.get(self.activation)(scaled) * data["genes"]
-        return output, tape.gradient(output, scaled) * data["x"]
+        return output, 1.0, tape.gradient(output, scaled) * data["x"]
 
     def _gradients(self, sums: Any, head: list[Any], targets: Any, seed: Any) -> tuple[Any, list[Any]]:
         """The loss's gradient by the first layer's sums, and by each kernel and bias of the later layers."""
