@@ -32,6 +32,8 @@ class SelectionLayerSelector(Selector):
 
     Parameters
     ----------
+    n_genes, seed
+        How many genes ``transform`` keeps, and the seed of the trials.
     trials
         The paper's K: how many networks are trained, each from its own random start.
     epochs
@@ -60,6 +62,14 @@ class SelectionLayerSelector(Selector):
     details_
         ``trials`` run, their ``mean_epochs``, the expected ``turnover`` of the longest top list under endless
         trials, the ``class_names`` with their ``class_sizes``, and the patients ``left_out``.
+
+    Examples
+    --------
+    The settings are tiny, so that it ends in seconds. For real work, keep the defaults. With ``X`` and ``y``
+    from the example of :class:`pancfs.selectors.Selector`:
+
+    >>> selector = pf.selectors.SelectionLayerSelector(trials=2, epochs=2, hidden=8).fit(X, y)
+    >>> selector.table_.nlargest(5, "score")
     """
 
     def __init__(

@@ -1,6 +1,6 @@
 """The selection study: rank genes in one cohort, and check the top ones' survival in others."""
 
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -12,14 +12,15 @@ from pancfs._utils.files import PathLike
 from pancfs._utils.keywords import Keywords
 from pancfs._utils.options import takes
 from pancfs._utils.parallel import workers
-from pancfs._utils.progress import log
+from pancfs._utils.progress import log, one_bar
 from pancfs._utils.seeds import Rng, resolve_seed
 from pancfs.data.cohort import cohort_of
 from pancfs.data.design import Design
+from pancfs.data.folds import FEW_REPEATS, N_FOLDS
 from pancfs.io.options import ReadOptions
 from pancfs.omics.gene_matching import find_genes
 from pancfs.results.kinds import Labels
-from pancfs.signature.methods import DEFAULT_METHOD
+from pancfs.signature.methods import DEFAULT_METHOD, method_named
 from pancfs.signature.recipe import DEFAULT_SIZE, Recipe
 from pancfs.study.cohorts import (
     Others,
@@ -97,7 +98,8 @@ def select(
     check_folder(out, overwrite=overwrite)
     seed = resolve_seed(rng)
     reading, settings = split_reading(settings)
-    Recipe(method, n_genes=n_genes, settings=settings).selector()
+    recipe = Recipe(method, n_genes=n_genes, settings=settings)
+    recipe.selector()
     adata = load(expression, clinical, reading)
     others = load_others(external, for_others(reading, read_others))
     if horizon is not None:
@@ -119,11 +121,16 @@ def select(
         **settings,
     }
     options |= {"min_expression": min_expression, "protein_coding": protein_coding}
-    with workers(n_jobs, client=client, checkpoint=checkpoint):
+    smallest_class = pd.Series(cohort.patients).groupby(cohort.outcome.labels).nunique().min()
+    validated = smallest_class >= FEWEST_VALIDATED
+    refits = n_permutations + n_resamples
+    if validated:
+        refits += 1 + N_FOLDS * FEW_REPEATS  # on all the patients, and in each fold
+    with workers(n_jobs, client=client, checkpoint=checkpoint), _whole_bar(recipe, refits):
         tl.cohort_check(adata, groupby=groupby, n_genes=n_genes)
         log.info("Ranking the genes (%s).", method)
         tl.select(adata, n_genes=n_genes, n_permutations=n_permutations, n_resamples=n_resamples, **options)
-        if pd.Series(cohort.patients).groupby(cohort.outcome.labels).nunique().min() >= FEWEST_VALIDATED:
+        if validated:
             log.info("Validating the whole recipe.")
             tl.validate(adata, n_genes=n_genes, **options)
         else:
@@ -143,3 +150,12 @@ def select(
     tables = {"km_scan": pd.concat(scans, names=["cohort", "gene"])} if scans else {}
     write_folder(out, adata, tables, overwrite=overwrite, external=others)
     return adata
+
+
+def _whole_bar(recipe: Recipe, refits: int) -> AbstractContextManager[None]:
+    """One bar for the ranking and its refits, where the method's work can be counted beforehand."""
+    unit = method_named(recipe.method).counted
+    if unit is None:
+        return nullcontext()
+    whole, each = (fit.selector().get_params()[unit] for fit in (recipe, recipe.for_fold()))
+    return one_bar(whole + refits * each, unit.capitalize(), each=each)
