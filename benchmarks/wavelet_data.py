@@ -38,7 +38,8 @@ def run(name, methods, quick):
         if quick and settings["method"].endswith("cnn"):
             settings = {**settings, "repeats": 1, "epochs": 5}
         start = time.process_time()
-        pf.tl.validate(adata, baselines=[], external=external, calibration=False, **settings)
+        folds = {"n_repeats": 2, "horizons": [1, 3, 5], "calibration": False}
+        pf.tl.validate(adata, baselines=[], external=external, **folds, **settings)
         seconds, genes = time.process_time() - start, len(adata.uns["validation"]["genes"])
         table = pf.get.validation(adata).set_index(["cohort", "metric"])
         for patients in ("apparent", "held-out", *external):

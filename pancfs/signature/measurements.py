@@ -105,7 +105,7 @@ def log2_values(
         raise InputError(
             f"These {adata.n_vars} genes are a targeted panel, which can't be normalised to its own total: "
             "every risk would shift. Adapt the signature to the panel's counts with signature.adapt(tumours, "
-            "reference_genes=[...]) (pancfs adapt --reference-genes). If the values are not counts, say what "
-            "they are with units= (--units)."
+            "reference_genes=[...]) (pancfs adapt --reference-genes); or, to test on it, read it with "
+            "reference_genes=. If the values are not counts, say what they are with units= (--units)."
         )
     return values, found

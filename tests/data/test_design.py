@@ -123,8 +123,8 @@ def test_times_that_may_be_months_need_their_unit():
 
 
 def test_another_endpoint_is_refused_unless_the_user_says_so(tmp_path):
-    adata, other = pf.read(with_endpoints()[0]), pf.datasets.simulate(40, 0, 40)
-    other.var_names = adata.var_names
+    adata, other = pf.read(with_endpoints()[0]), pf.datasets.simulate(40, 0, 200)
+    other.var_names = [*adata.var_names, *other.var_names[adata.n_vars :]]
     pf.tl.signature(adata, time_key="pfi_days", method="gene_list", genes=["G1", "G2"])
     assert pf.get.signature(adata).endpoint == "progression-free interval"
     with pytest.raises(pf.InputError, match="progression-free interval, but other has overall survival"):

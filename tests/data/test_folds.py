@@ -21,7 +21,7 @@ def table(**columns):
 def test_each_repeat_tests_everyone_once_with_the_events_spread_evenly(events, censored, seed):
     count = events + censored
     cohort = cohort_of(table(time=np.arange(count) + 1.0, event=np.arange(count) < events))
-    folds = random_folds(cohort, seed)
+    folds = random_folds(cohort, seed, n_repeats=2)
     for repeat in (folds[:5], folds[5:]):
         assert sorted(np.concatenate([fold.test for fold in repeat])) == list(range(count))
         assert np.ptp([cohort.outcome.event[fold.test].sum() for fold in repeat]) <= 1
@@ -33,7 +33,7 @@ def test_a_patient_never_spans_folds(further, seed):
     patients = [*range(15), *further]
     adata = table(patient=patients, kind=np.arange(len(patients)) % 2)
     cohort = cohort_of(adata, Design.resolve(adata, groupby="kind"))
-    for fold in random_folds(cohort, seed):
+    for fold in random_folds(cohort, seed, n_repeats=2):
         assert not {*cohort.patients[fold.train]} & {*cohort.patients[fold.test]}
 
 

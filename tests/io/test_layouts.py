@@ -53,7 +53,7 @@ def test_one_workbook(values, patients, tmp_path):
         values.to_excel(book, sheet_name="logs")
     assert_holds(pf.read(path), values, patients)
     assert_holds(pf.read(path, path), values, patients)
-    with pd.ExcelWriter(path, mode="a") as book:
+    with pd.ExcelWriter(path, engine="openpyxl", mode="a") as book:
         (values + 1).to_excel(book, sheet_name="shifted")
     with pytest.raises(pf.InputError, match=r"logs, shifted.*sheet="):
         pf.read(path)

@@ -135,7 +135,8 @@ def test_the_page_has_its_parts_in_order_with_the_stored_figures(adata, written)
         assert f"{row.estimate:.2f} ({row.low:.2f} to {row.high:.2f})" in text
     notes = ours["note"][ours["estimate"].isna()]
     assert len(notes) and all(note in text for note in notes)
-    assert "5 folds × 10" in text and "doi:" not in text  # nothing that this study did not use
+    assert "5-fold cross-validation, repeated 10 times" in text
+    assert "Friedman" not in text and "Mori" not in text  # nothing that this study did not use
 
 
 def test_the_main_results_lead_and_the_rest_is_folded(adata, written):

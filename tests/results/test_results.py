@@ -19,7 +19,7 @@ QUICK = {"method": "univariate", "n_genes": 3}
 @pytest.fixture
 def validated(small):
     pf.tl.signature(small, **QUICK)
-    pf.tl.validate(small, baselines=[], covariates=["age"])
+    pf.tl.validate(small, baselines=[], covariates=["age"], n_repeats=2)
     return small
 
 
