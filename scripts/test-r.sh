@@ -12,6 +12,7 @@ python=$(command -v "${1:-$root/.venv/bin/python}") || { echo "There is no Pytho
 RETICULATE_PYTHON=$(absolute "$python")
 PANCFS_DATA=$(absolute "${PANCFS_DATA:-$root/../shared/data}")
 export RETICULATE_PYTHON PANCFS_DATA LC_ALL=C.UTF-8
+export CI=true # without it, the tests skip if Python has no pancfs
 export _R_CHECK_SYSTEM_CLOCK_=false _R_CHECK_CRAN_INCOMING_=false _R_CHECK_TESTS_NLINES_=0
 
 work=$(mktemp -d)

@@ -11,6 +11,24 @@ from pancfs._utils.errors import InputError
 Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned")
 
+#: Python, R and scikit-learn each have their own name for the seed.
+_SEED = {"rng", "seed", "random_state"}
+
+
+class UnknownOptionError(InputError):
+    """``owner`` has no option ``name``. The message gives the nearest of those that are ``known``."""
+
+    def __init__(self, name: str, known: Iterable[str], owner: str) -> None:
+        self.name, self.known, self.owner = name, sorted(set(known)), owner
+        super().__init__(self.name, self.known, self.owner)
+
+    def __str__(self) -> str:
+        problem = f"{self.owner} has no option {self.name!r}."
+        seeds = [name for name in self.known if name in _SEED and self.name in _SEED]
+        if nearest := seeds or get_close_matches(self.name, self.known, n=1):
+            return f"{problem} Did you mean {nearest[0]!r}?"
+        return f"{problem} Its options are: {', '.join(self.known) or 'none'}."
+
 
 def takes(
     group: type, *, without: Iterable[str] = ()
@@ -34,8 +52,13 @@ def takes(
         def checked(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Returned:
             unknown = [name for name in keywords if name not in known]
             if unknown and rest.name != "settings":
-                raise unknown_option(unknown[0], known, function.__name__)
-            return function(*arguments, **keywords)
+                raise UnknownOptionError(unknown[0], known, function.__name__)
+            try:
+                return function(*arguments, **keywords)
+            except UnknownOptionError as error:  # the method knows only its settings
+                if error.name not in unknown:
+                    raise
+                raise UnknownOptionError(error.name, [*known, *error.known], function.__name__) from None
 
         if rest.name == "settings":
             own.append(rest)
@@ -62,10 +85,3 @@ def _descriptions(group: type, names: list[str]) -> str:
         if wanted:
             lines.append(line)
     return "\n".join(lines)
-
-
-def unknown_option(name: str, known: Iterable[str], owner: str) -> InputError:
-    known = sorted(known)
-    if nearest := get_close_matches(name, known, n=1):
-        return InputError(f"{owner} has no option {name!r}. Did you mean {nearest[0]!r}?")
-    return InputError(f"{owner} has no option {name!r}. Its options are: {', '.join(known)}.")

@@ -9,11 +9,12 @@ from functools import wraps
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Context, Option
 
 import pancfs as pf
 from pancfs._utils.errors import InputError, PancfsError
 from pancfs._utils.keywords import Keywords
+from pancfs._utils.options import UnknownOptionError
 from pancfs.cli._options import Seed, Text, Texts, option
 from pancfs.cli._parsing import assignments, gene_list, listed, numbers
 from pancfs.signature.methods import DEFAULT_METHOD, METHODS
@@ -183,7 +184,7 @@ class Workers:
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     """The command as Typer needs it, with each group's fields in place of the group."""
     groups: dict[str, type] = {}
-    flat: list[inspect.Parameter] = []
+    flat = [inspect.Parameter("context", inspect.Parameter.KEYWORD_ONLY, annotation=Context)]
     for name, parameter in inspect.signature(command).parameters.items():
         if isinstance(parameter.annotation, type) and is_dataclass(parameter.annotation):
             groups[name] = parameter.annotation
@@ -192,12 +193,16 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
             flat.append(parameter)
 
     @wraps(command)
-    def flattened(**given: object) -> None:
+    def flattened(context: Context, **given: object) -> None:
         gathered = {
             name: group(**{field.name: given.pop(field.name) for field in fields(group)})
             for name, group in groups.items()
         }
-        command(**given, **gathered)
+        try:
+            command(**given, **gathered)
+        except UnknownOptionError as error:  # only --set takes a name that Typer does not check
+            flags = [flag for each in context.command.params for flag in each.opts if flag.startswith("--")]
+            raise UnknownOptionError(error.name, [*error.known, *flags], "--set") from None
 
     signature = inspect.Signature([parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in flat])
     flattened.__signature__ = signature  # type: ignore[attr-defined]

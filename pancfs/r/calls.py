@@ -19,6 +19,7 @@ from pancfs._utils.errors import InputError
 from pancfs._utils.files import PathLike
 from pancfs._utils.keywords import Keywords
 from pancfs._utils.lifetime import end_workers
+from pancfs._utils.options import UnknownOptionError
 from pancfs._utils.progress import log
 from pancfs.data.follow_up import Request, find_endpoint
 from pancfs.data.normalization import dense
@@ -38,7 +39,7 @@ def call(name: str, arguments: Node) -> dict[str, object]:
             function = globals().get(f"r_{name}") or attrgetter(name)(pf)
             reply["value"] = encode(function(**decode(arguments)), lent=lent_matrices(arguments))
         except Exception as error:
-            reply |= {"error": str(error), "kind": type(error).__name__}
+            reply |= {"error": str(error), "kinds": [kind.__name__ for kind in type(error).__mro__]}
         finally:
             log.removeHandler(lines)
             log.setLevel(level)
@@ -87,12 +88,25 @@ def r_read(
 def r_analyse(name: str, adata: AnnData, options: Keywords) -> dict[str, object]:
     """Run a ``pp`` or ``tl`` function, and fetch what it stored."""
     function = attrgetter(name)(pf)
-    if name == "run":
-        adata = function(adata, **options)
-        return r_result(adata, "validation") | {"cohort": adata}
     function(adata, **options)
     usual = _default(function, "key_added")
     return (r_result(adata, options.get("key_added", usual)) if usual else {}) | {"cohort": adata}
+
+
+def r_study(name: str, adata: AnnData, options: Keywords, key: str) -> dict[str, object]:
+    """Run a whole study, and fetch its main result."""
+    adata = getattr(pf, name)(expression=adata, **options)
+    return r_result(adata, key) | {"cohort": adata}
+
+
+def r_get(name: str, adata: AnnData, keys: dict[str, str], options: Keywords) -> object:
+    function = attrgetter(name)(pf)
+    value = function(adata, **_key_for(function, keys) | options)
+    return r_signature(value.to_json()) if isinstance(value, pf.Signature) else value
+
+
+def r_refuse_option(name: str, known: list[str], owner: str) -> None:
+    raise UnknownOptionError(name, known, owner)
 
 
 def r_result(adata: AnnData, key: str) -> dict[str, object]:
@@ -122,8 +136,12 @@ def r_signature(json: str | None = None, path: str | None = None) -> dict[str, o
     return {"table": model.coefficients.to_frame(), "signature": facts | {"coefficients": model.coefficients}}
 
 
-def r_adapt(signature: "pf.Signature", tumours: AnnData, stand_ins: bool) -> dict[str, object]:
-    return r_signature(signature.adapt(tumours, stand_ins=stand_ins).to_json())
+def r_from_formula(options: Keywords) -> dict[str, object]:
+    return r_signature(pf.Signature.from_formula(**options).to_json())
+
+
+def r_adapt(signature: "pf.Signature", tumours: AnnData, options: Keywords) -> dict[str, object]:
+    return r_signature(signature.adapt(tumours, **options).to_json())
 
 
 def r_method(target: object, name: str, options: Keywords) -> object:
@@ -139,10 +157,6 @@ def r_doctor() -> pd.DataFrame:
     return pd.DataFrame(pf.doctor())
 
 
-def r_plots() -> list[str]:
-    return dir(pf.pl)
-
-
 def r_help(name: str) -> str:
     function = attrgetter(name)(pf)
     options = inspect.signature(function).parameters.values()
@@ -152,20 +166,26 @@ def r_help(name: str) -> str:
     return f"{inspect.getdoc(function)}\n\nDefaults\n--------\n{defaults}"
 
 
-def r_plot(name: str, adata: AnnData, keys: dict[str, str], options: Keywords) -> bytearray:
-    """A plot as a PNG. ``keys`` gives, by its usual key, where each result at hand is stored."""
-    if name not in r_plots():
-        raise InputError(f"There is no plot {name!r}. The plots are: {', '.join(r_plots())}.")
+def r_plot(name: str, adata: AnnData, keys: dict[str, str], options: Keywords, vector: bool) -> dict[str, object]:
+    """A plot as a PNG and, for a ``vector`` device, as the shapes that R draws."""
     import matplotlib.pyplot as plt
 
-    function, image = getattr(pf.pl, name), io.BytesIO()
+    from pancfs.r.drawing import DPI, drawing_of
+
+    function, image = attrgetter(name)(pf), io.BytesIO()
+    plt.switch_backend("agg")  # R owns the screen
+    figure = function(adata, **_key_for(function, keys) | options).figure
+    figure.savefig(image, format="png", dpi=DPI, bbox_inches="tight", pil_kwargs={"compress_level": 0})
+    drawing = drawing_of(figure) if vector else None
+    plt.close(figure)
+    return {"png": bytearray(image.getvalue()), "drawing": drawing}
+
+
+def _key_for(function: Callable[..., object], keys: dict[str, str]) -> Keywords:
+    """``keys`` gives, by its usual key, where each result at hand is stored."""
     usual = _default(function, "key")
     key = keys.get("deg", keys.get("dmp")) if usual is None else keys.get(usual)
-    plt.switch_backend("agg")  # R owns the screen
-    figure = function(adata, **({"key": key} if key else {}) | options).figure
-    figure.savefig(image, format="png", dpi=300, bbox_inches="tight", pil_kwargs={"compress_level": 0})
-    plt.close(figure)
-    return bytearray(image.getvalue())
+    return {"key": key} if key else {}
 
 
 def _default(function: Callable[..., object], option: str) -> str | None:

@@ -9,6 +9,7 @@ The matrices are nearly all of its size, so one that a call leaves as it was is 
 
 from collections import UserDict
 from collections.abc import Mapping, Sequence
+from pathlib import PurePath
 from typing import Any
 
 import anndata
@@ -62,6 +63,8 @@ def decode(node: object) -> Any:
         case "frame":
             frame = pd.DataFrame(dict(enumerate(map(decode, node["columns"]))), decode(node["rows"]))
             return frame.set_axis(list(node["names"]), axis=1)
+        case "named":
+            return pd.Series(decode(node["values"]), decode(node["names"]))
         case "signature":
             return pf.Signature.from_json(node["json"])
     return _cohort(node)
@@ -121,6 +124,8 @@ def encode(value: object, lent: Sequence[bytearray] = ()) -> Node | bytearray | 
         return {"type": "list", "values": list(map(encode, value)), "names": None}
     if value is None or isinstance(value, bytearray):
         return value
+    if isinstance(value, PurePath):
+        value = str(value)
     array = np.asarray(value)
     return _vector(array.ravel("F")) | {"dim": list(array.shape) if array.ndim > 1 else None}
 

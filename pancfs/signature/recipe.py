@@ -15,6 +15,7 @@ from sklearn.base import BaseEstimator, clone
 import pancfs
 from pancfs import r
 from pancfs._utils.errors import InputError, some
+from pancfs._utils.options import UnknownOptionError
 from pancfs._utils.parallel import spread
 from pancfs._utils.seeds import derive_seed
 from pancfs.data.cohort import Cohort, cohort_of
@@ -27,7 +28,7 @@ from pancfs.selectors.base import Selector
 from pancfs.signature import builders
 from pancfs.signature.adjustment import adjusted
 from pancfs.signature.linear import Calibration, RiskModel
-from pancfs.signature.methods import DEFAULT_METHOD, method_named
+from pancfs.signature.methods import DEFAULT_METHOD, METHODS, method_named
 from pancfs.signature.model import Signature
 from pancfs.signature.new_data import anchors_of, other_names_of
 from pancfs.survival.concordance import harrell_c
@@ -114,10 +115,7 @@ class Recipe(BaseEstimator):
         defaults = kind().get_params()
         known = defaults.keys() - {"n_genes", "seed"}
         if unknown := dict(self.settings or {}).keys() - known:
-            raise InputError(
-                f"{self.method} has no setting {some(sorted(unknown))}. "
-                f"Its settings are: {some(sorted(known), 30) or 'none'}."
-            )
+            raise _unknown_setting(min(unknown), known, self.method)
         for name, value in (self.settings or {}).items():
             wanted = _KINDS.get(type(defaults[name]))
             if wanted and value is not None and not isinstance(value, wanted[0]):
@@ -232,6 +230,13 @@ class Recipe(BaseEstimator):
             self.out_of_fold_[fold.test] = score.get(size, score[0])
         self.calibration_ = calibration(self.out_of_fold_, cohort.survival)
         return size
+
+
+def _unknown_setting(name: str, known: set[str], method: str) -> InputError:
+    owners = [other for other, record in METHODS.items() if name in record.selector_class().get_params()]
+    if owners and method not in owners:
+        return InputError(f"{method} has no setting {name}. It is for the method {' or '.join(owners)}.")
+    return UnknownOptionError(name, known, method)
 
 
 def _inner_scores(shared: tuple[Recipe, Cohort], fold: Fold) -> dict[int, np.ndarray]:

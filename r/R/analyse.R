@@ -1,80 +1,84 @@
-# The one path of every analysis: read the data, call Python by name, and give the result its class.
+# The paths from a generated function to Python. Each takes the Python function's name and the given options.
 
-analyse <- function(name, x, options, time = NULL, event = NULL, kind = sub("^...", "", name)) {
-  for_reading <- names(options) %in% names(formals(pf_read))
-  reading <- c(list(time = time, event = event)[c(!is.null(time), !is.null(event))], options[for_reading])
-  cohort <- as_cohort(x, reading)
-  options <- prepared(if (any(for_reading)) options[!for_reading] else options, cohort)
-  value <- python_call("analyse", list(name = name, adata = cohort, options = keywords(options)))
+analyse <- function(name, options) {
+  kind <- sub("^...", "", name)
+  options <- from_result(kind, options)
+  cohort <- cohort_for(options)
+  if (kind == "cox" && inherits(options[["time"]], "formula")) {
+    options <- formula_genes(options, cohort)
+  }
+  value <- python_call("analyse", list(name = name, adata = cohort, options = for_python(options, cohort)))
   if (is.null(value$key)) value$cohort else result(value, kind)
 }
 
-result <- function(value, kind) structure(value, class = c(paste0("pf_", kind), "pf_result"))
+cohort_for <- function(options) as_cohort(options$x, options[names(options) %in% read_options()])
 
-# The options, with a seed drawn from R's generator unless one is given.
-seeded <- function(seed, ...) {
-  options <- list(...)
-  options$rng <- seed %||% options[["rng"]] %||% sample.int(.Machine$integer.max, 1)
-  options
+for_python <- function(options, cohort) keywords(prepared(without(options, c("x", read_options())), cohort))
+
+result <- function(value, kind) {
+  classes <- paste0("pf_", c(if (kind == "evaluate") "validate" else kind, "result"))
+  structure(value, class = classes)
 }
 
-# The options that hold data or positions, in the form that Python expects.
-prepared <- function(options, cohort) {
-  as_sets <- function(x) if (is.list(x) && !is.null(names(x))) lapply(x, I) else I(x)
-  steps <- list(
-    external = named_cohorts,
-    pool = named_cohorts,
-    baselines = I,
-    measurable_in = function(x) {
-      lapply(if (is_plain_list(x)) x else list(x), function(it) if (is.character(it)) I(it) else measured(it))
-    },
-    gene_lists = as_sets,
-    gene_sets = as_sets,
-    signature = as_signature,
-    cv = function(x) if (is.list(x)) lapply(x, positions, colnames(cohort)) else x
+# The options that follow from the result that an analysis is given.
+from_result <- function(kind, options) {
+  x <- options$x
+  key_of <- function(result, kinds) if (inherits(result, paste0("pf_", kinds))) result$key
+  own <- if (inherits(x, "pf_signature")) x
+  implied <- switch(kind,
+    validate = list(key = key_of(x, "signature")),
+    key_genes = list(deg_key = key_of(x, "deg"), dmp_key = key_of(options[["methylation"]], "dmp")),
+    enrich = list(genes = own$params$ranking_key %||% key_of(x, c("select", "deg", "key_genes")) %||% "ranking"),
+    score = c(list(signature = own), if (!inherits(x, c("pf_cohort", "pf_result"))) {
+      scoring_reading(options[["signature"]], list(), options[["rescale"]])
+    })
   )
-  for (name in intersect(names(steps), names(Filter(Negate(is.null), options)))) {
-    options[[name]] <- steps[[name]](options[[name]])
-  }
+  implied <- without(compact(implied), names(compact(options)))
+  options[names(implied)] <- implied
   options
 }
 
-is_plain_list <- function(x) identical(class(x), "list")
-
-named_cohorts <- function(cohorts) {
-  if (!is_plain_list(cohorts) || sum(nzchar(unique(names(cohorts)))) != length(cohorts)) {
-    input_error("Give the cohorts as a list with a name for each, as in list(ICGC = other).")
+run_study <- function(name, options) {
+  methylation <- options[["methylation"]]
+  if (!is.null(methylation) && !is.null(options[["clinical"]])) {
+    shared <- options[names(options) %in% c("time", "event", "clinical", "time_unit")]
+    if (!inherits(methylation, c("pf_cohort", "pf_result"))) options$methylation <- as_cohort(methylation, shared)
   }
-  keywords(lapply(cohorts, as_cohort))
+  cohort <- cohort_for(options)
+  kind <- if (name == "select") "select" else "validate"
+  arguments <- list(name = name, adata = cohort, options = for_python(options, cohort), key = usual_keys[[kind]])
+  result(python_call("study", arguments), kind)
 }
 
-positions <- function(fold, samples) {
-  if (length(fold) != 2 || !all(unlist(fold) %in% samples, vapply(fold, is.character, logical(1)))) {
-    input_error("Each fold of cv must be list(train, test), with two vectors of the cohort's sample names.")
-  }
-  lapply(unname(fold), function(part) I(match(part, samples) - 1L))
+call_directly <- function(name, options) {
+  names(options)[names(options) == "cohort"] <- "adata"
+  python_call(name, prepared(options))
 }
 
-# Samples whose follow-up does not matter. Labels stay, since they tell tumours from normals.
-measured <- function(x, genes = NULL, assay = NULL, ...) {
-  if (inherits(x, c("pf_cohort", "pf_result"))) {
-    return(cohort_in(x))
-  }
-  if (is.numeric(x) && is.null(dim(x))) {
-    x <- cbind(new_patient = x)
-  }
-  data <- unpack(x, assay)
-  if (!is.null(data$samples)) {
-    data$samples <- data$samples[vapply(data$samples, function(it) is.character(it) || is.factor(it), NA)]
-  }
-  options <- utils::modifyList(list(genes = if (length(genes) > 0) I(genes), units = data$units), list(...))
-  read_parts(c(data, list(options = options)))
+add_to_cohort <- function(name, options) {
+  call_directly(name, c(list(adata = cohort_for(options), copy = TRUE), without(options, c("x", read_options()))))
 }
 
-signature_in <- function(x) {
-  x[["signature"]] %||% input_error("This result holds no signature. Fit one with pf_signature().")
+write_report <- function(name, options) {
+  call_directly(name, c(list(adata = as_cohort(options$x)), without(options, "x")))
+  invisible(options$path)
 }
 
-as_signature <- function(x) {
-  if (is.character(x)) path.expand(x) else encoded(list(type = "signature", json = signature_in(x)$json))
+fetch <- function(name, options) {
+  value <- python_call("get", stored_result_call(name, options))
+  if (name == "get.signature") result(value, "signature") else value
 }
+
+# The arguments for a plot or a getter, with the keys under which x and what it came from are stored.
+stored_result_call <- function(name, options) {
+  x <- options$x
+  keys <- list()
+  if (inherits(x, "pf_result")) {
+    keys[[lookup(usual_keys, kind_of(x))]] <- x$key
+    keys$ranking <- x$params[["ranking_key"]] %||% keys[["ranking"]]
+    keys$signature <- x$params[["signature_key"]] %||% keys[["signature"]]
+  }
+  list(name = name, adata = as_cohort(x), keys = keywords(keys), options = keywords(without(options, "x")))
+}
+
+lookup <- function(table, name) if (name %in% names(table)) table[[name]] else name

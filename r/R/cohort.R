@@ -7,7 +7,10 @@ cohort_in <- function(x) {
 
 # A cohort as it is, unless there is something new to read.
 as_cohort <- function(x, reading = list()) {
-  reading <- Filter(Negate(is.null), reading)
+  reading <- compact(reading)
+  if (inherits(x, c("pf_cohort", "pf_result")) && is_own_follow_up(reading[["time"]])) {
+    reading$time <- NULL
+  }
   if (inherits(x, c("pf_cohort", "pf_result")) && length(reading) == 0) {
     return(cohort_in(x))
   }
@@ -24,11 +27,9 @@ as_cohort <- function(x, reading = list()) {
 #' @param layer Such as `"counts"` after [pf_normalize()], or `"wavelet"`.
 #' @param ... Not used.
 #' @return `as.matrix()` gives the values, with genes in rows. `[` gives a smaller cohort.
-#' @examples
-#' \dontrun{
-#' cohort <- pf_simulate()
+#' @examplesIf pf_available()
+#' cohort <- pf_simulate(n_tumors = 20, n_genes = 100, seed = 0)
 #' as.matrix(cohort[1:5, cohort$samples$tissue == "normal"])
-#' }
 #' @name pf_cohort
 NULL
 

@@ -13,7 +13,7 @@ python_call <- function(name, arguments = list()) {
     warning(condition(line, c("pancfs_warning", "warning")))
   }
   if (!is.null(reply$error)) {
-    kind <- c(InputError = "pancfs_input_error", RUnavailableError = "pancfs_setup_error")[reply$kind]
+    kind <- c(InputError = "pancfs_input_error", RUnavailableError = "pancfs_setup_error")[unlist(reply$kinds)]
     fail(reply$error, kind[!is.na(kind)])
   }
   decode(reply$value, lent = unlist(arguments$values[arguments$names == "adata"], FALSE)$matrices)
@@ -45,8 +45,9 @@ python <- function() {
 }
 
 start_python <- function() {
-  if (!reticulate::py_available() && !nzchar(Sys.getenv("RETICULATE_PYTHON"))) {
-    if (file.exists(python_in(default_folder()))) {
+  if (!reticulate::py_available() && !declare_requirement()) {
+    chosen <- nzchar(Sys.getenv(c("RETICULATE_PYTHON", "RETICULATE_PYTHON_ENV", "VIRTUAL_ENV")))
+    if (!any(chosen) && file.exists(python_in(default_folder()))) {
       reticulate::use_python(python_in(default_folder()), required = FALSE)
     }
     # Left alone, reticulate would download a Python of its own, which has no pancfs.
@@ -70,104 +71,33 @@ library_path <- function(python_libraries) {
   paste(setdiff(c(python_libraries, Sys.getenv("LD_LIBRARY_PATH")), ""), collapse = ":")
 }
 
-shared_library_advice <- paste(
-  "R needs a Python with a shared library: python.org's and conda-forge's have one, Debian's and Ubuntu's",
-  "need the package python3-dev, and pyenv's need PYTHON_CONFIGURE_OPTS=--enable-shared."
-)
-
-default_folder <- function() file.path(tools::R_user_dir("pancfs", "data"), "python")
-
-python_in <- function(folder) {
-  file.path(folder, if (.Platform$OS.type == "windows") "Scripts/python.exe" else "bin/python")
-}
-
-#' Install the Python half of pancfs
-#'
-#' Builds a virtual environment, and installs the Python package in it with TensorFlow and the other
-#' dependencies (about 3 GB). Call it once, and again to update. To use an environment of your own instead,
-#' set the environment variable `RETICULATE_PYTHON` to its interpreter before the first analysis.
-#'
-#' @param source The folder of the pancfs repository, a wheel, or the repository's git URL, which may end
-#'   in `@tag`.
-#' @param python Python 3.11, 3.12 or 3.13, built with a shared library.
-#' @param folder Where the environment goes. Only the default is found without `RETICULATE_PYTHON`.
-#' @param r_steps Also install rpy2, by which Python runs edgeR, limma, glmnet and survival. It needs a C
-#'   compiler. Without it, signatures and their validation still work.
-#' @return The path of the environment's interpreter, invisibly.
-#' @examples
-#' \dontrun{
-#' pf_install("~/src/pancfs")
-#' }
-#' @export
-pf_install <- function(source, python = "python3", folder = NULL, r_steps = TRUE) {
-  wanted <- requirement(source, if (r_steps) "[r]" else "")
-  libraries <- library_path(check_python(python))
-  env <- if (.Platform$OS.type == "unix") paste0("LD_LIBRARY_PATH=", shQuote(libraries)) else character()
-  folder <- path.expand(folder %||% default_folder())
-  run <- function(command, ...) {
-    if (system2(command, shQuote(c(...)), env = env) != 0) {
-      setup_error("This failed, for the reason above: ", paste(c(command, ...), collapse = " "))
-    }
-  }
-  run(python, "-m", "venv", folder)
-  # rpy2 is compiled against one R, so a build cached for another must not be reused.
-  run(python_in(folder), "-m", "pip", "install", "--no-cache-dir", wanted)
-  message("Installed in ", folder, ".", if (reticulate::py_available()) " Restart R to use it.")
-  invisible(python_in(folder))
-}
-
-# pip would look a bare name up in its index, where "pancfs" is not this package.
-requirement <- function(source, extras) {
-  if (file.exists(source)) {
-    return(paste0(normalizePath(source), extras))
-  }
-  url <- sub("^(git@[^:/]+):", "ssh://\\1/", source)
-  if (!grepl("^[a-z+]+://", url)) {
-    input_error("source must be the pancfs folder, a wheel or a git URL, and there is no '", source, "'.")
-  }
-  paste0("pancfs", extras, " @ ", if (!grepl("^git[+]|[.](whl|zip|gz)$", url)) "git+", url)
-}
-
-# Returns the folder of its libraries.
-check_python <- function(python) {
-  if (!nzchar(Sys.which(python))) {
-    setup_error("There is no '", python, "'. Install Python 3.11, 3.12 or 3.13, and give it as python =.")
-  }
-  script <- system.file("describe_python.py", package = "pancfs")
-  facts <- system2(python, shQuote(script), stdout = TRUE)
-  if (!facts[1] %in% c("3.11", "3.12", "3.13")) {
-    setup_error(python, " is Python ", facts[1], ". Give 3.11, 3.12 or 3.13 as python =.")
-  }
-  if (facts[2] != "True") {
-    setup_error(python, " has no shared library. ", shared_library_advice)
-  }
-  facts[3]
-}
-
 #' Check the installation
 #'
-#' Trains a small network, and looks for each R package that an analysis can use.
+#' `pf_available()` says whether R can load the Python half of pancfs. `pf_doctor()` also trains a small
+#' network, and looks for each R package that an analysis can use.
 #'
-#' @return A data frame: each `part`, whether it is `required`, whether it is `ok`, and its version or
-#'   the fix.
+#' @return `pf_available()` gives `TRUE` or `FALSE`. `pf_doctor()` gives a data frame: each `part`, whether it
+#'   is `required`, whether it is `ok`, and its version or the fix.
 #' @examples
-#' \dontrun{
-#' pf_doctor()
+#' pf_available()
+#' \donttest{
+#' if (pf_available()) pf_doctor()
 #' }
 #' @export
 pf_doctor <- function() python_call("doctor")
 
-#' Show every option of an analysis or a plot
+#' @rdname pf_doctor
+#' @export
+pf_available <- function() tryCatch(!is.null(python()), pancfs_setup_error = function(error) FALSE)
+
+#' Show the Python documentation of a function
 #'
-#' Prints the Python documentation, whose options pass through `...` under the same names. `rng` is `seed`
-#' in R, `obs` is a cohort's `$samples`, `var` its `$genes`, and the parts of `uns[key]` are the result's.
+#' Each R function also has a help page of its own, such as [pf_validate()].
 #'
 #' @param name Such as `"tl.signature"`, `"pp.normalize"`, `"pl.volcano"` or `"run"`.
 #' @return The text, invisibly.
-#' @examples
-#' \dontrun{
-#' pf_help("tl.validate")
-#' }
+#' @examplesIf pf_available()
+#' pf_help("pp.normalize")
 #' @export
 pf_help <- function(name) {
   text <- python_call("help", list(name = name))

@@ -1,64 +1,27 @@
 # What users bring, as a cohort. The checks and the join are those of Python's pf.read.
 
-#' Read a cohort
-#'
-#' Checks the measurements, recognises their units, and joins the follow-up and clinical data to them by
-#' sample ID. Every analysis calls this on its `x`, so it is needed only to read once for many analyses, or
-#' to make an external cohort.
-#'
-#' @param x Genes in rows and samples in columns: a matrix, a data frame, a `DGEList`, a
-#'   `SummarizedExperiment` or the path of a file. Or a cohort, or an earlier result, which carries its cohort
-#'   and everything found so far.
-#' @param time,event The follow-up: two column names of the clinical data; or two vectors; or, as `time`
-#'   alone, a `Surv` object or the name of a column that holds one. Vectors with names are joined by name,
-#'   and those without must be in the order of the columns of `x`. By default, the columns of overall
-#'   survival.
-#' @param clinical A data frame or file with a row for each sample or patient, and IDs in its row names or in
-#'   a column. By default, the container's `colData` or `$samples`.
-#' @param time_unit `"days"`, `"weeks"`, `"months"` or `"years"`. A column needs it unless its name
-#'   tells. Vectors and `Surv` objects are taken as days if some time is over 365, and else need it too.
-#' @param endpoint Such as `"OS"` or `"PFS"`. It chooses the columns, or names the endpoint of those given.
-#' @param tissue The column that tells tumours from other samples; `"column=label"` to say which label is the
-#'   tumour; or `"all"` if every sample is one.
-#' @param id The clinical column of the IDs.
-#' @param event_value The value, or values, of the event that mean that it happened.
-#' @param patient The clinical column that says which samples are one patient.
-#' @param sheet The workbook's sheet to read.
-#' @param gene_map A data frame or file of IDs and their gene symbols, such as a GEO platform table.
-#' @param are_genes In a table that mixes genes and clinical data: the doubtful columns that are genes,
-#'   or "none".
-#' @param units `"counts"`, `"linear"`, `"log"`, `"zscore"` or `"beta"`. By default the values decide.
-#' @param assay Which assay of a `SummarizedExperiment`. By default `"counts"`, or else the first.
-#' @param samples_in `"rows"` or `"columns"`, if the IDs do not show it.
-#' @return A `pf_cohort`: see [pf_cohort].
-#' @examples
-#' \dontrun{
-#' pf_read("expression.tsv.gz", clinical = "clinical.tsv")
-#' pf_read(counts, survival::Surv(months, died), time_unit = "months")
-#' }
-#' @export
-pf_read <- function(x, time = NULL, event = NULL, clinical = NULL, time_unit = NULL, units = NULL,
-                    assay = NULL, samples_in = NULL, endpoint = NULL, tissue = NULL, id = NULL,
-                    event_value = NULL, patient = NULL, sheet = NULL, gene_map = NULL,
-                    are_genes = NULL) {
-  data <- unpack(x, assay)
-  if (identical(samples_in, "rows") && is.null(data$samples)) {
+read_options <- function() setdiff(names(formals(pf_read)), c("x", "...", "genes"))
+
+read_cohort <- function(name, options) {
+  x <- options[["x"]]
+  data <- unpack(x, options[["assay"]])
+  if (identical(options[["samples_in"]], "rows") && is.null(data$samples)) {
     data$ids <- rownames(x)
   }
-  options <- list(
-    time_unit = time_unit, units = units %||% data$units, samples_in = samples_in, endpoint = endpoint,
-    tissue = tissue, id = id, event_value = event_value, patient = patient, sheet = sheet,
-    are_genes = are_genes,
-    gene_map = if (is.character(gene_map)) path.expand(gene_map) else gene_map
-  )
-  read_parts(c(data, follow_up(data, time, event, clinical, options)))
+  rest <- without(options, c("x", "assay", "time", "event", "clinical"))
+  rest$units <- rest[["units"]] %||% data$units
+  if (!is.null(rest[["genes"]])) rest$genes <- I(rest[["genes"]])
+  if (is.character(rest[["gene_map"]])) rest$gene_map <- path.expand(rest$gene_map)
+  outcome <- list(time = options[["time"]], event = options[["event"]], clinical = options[["clinical"]])
+  if (inherits(outcome$time, "formula")) {
+    outcome <- formula_outcome(outcome, data)
+  }
+  read_parts(c(data, follow_up(data, outcome$time, outcome$event, outcome$clinical, rest)))
 }
 
-#' @rdname pf_read
-#' @param ... For `pf_check()`, the arguments of `pf_read()`.
-#' @return `pf_check()` gives a data frame of what was understood, and of the cohort check's findings.
-#' @export
-pf_check <- function(x, ...) python_call("check", list(expression = suppressMessages(pf_read(x, ...))))
+check_cohort <- function(name, options) {
+  python_call(name, list(expression = suppressMessages(as_cohort(options$x, without(options, "x")))))
+}
 
 read_parts <- function(parts) {
   annotation <- function(frame, rows) if (!is.null(frame)) encoded(encode_frame(frame, rows))

@@ -15,14 +15,13 @@
 #' @param n The most rows to print of each table.
 #' @param ... Not used.
 #' @return `coef()` gives a signature's weights per unit of log2 expression, or the multivariable log hazard
-#'   ratios of [pf_cox()]. `summary()` gives all of the result's tables. `pf_get()` gives an earlier result.
-#' @examples
-#' \dontrun{
-#' checked <- pf_simulate() |> pf_signature() |> pf_validate()
-#' summary(checked)
-#' coef(checked)
-#' pf_get(checked, "ranking")
-#' }
+#'   ratios of [pf_cox()]. `summary()` gives all of the result's tables, and prints the main ones in short.
+#'   `pf_get()` gives an earlier result.
+#' @examplesIf pf_available()
+#' fit <- pf_signature(pf_simulate(n_tumors = 80, n_genes = 100, seed = 0), seed = 0)
+#' summary(fit)
+#' coef(fit)
+#' pf_get(fit, "ranking")
 #' @name pf_result
 NULL
 
@@ -58,12 +57,16 @@ print.pf_signature <- function(x, ...) {
 
 #' @export
 print.pf_validate <- function(x, ...) {
-  cat("pancfs validation. Apparent figures come from the training patients, and are too good.\n")
-  figures <- x$table[x$table$metric == x$table$metric[1], ]
-  if (!any(nzchar(figures$note), na.rm = TRUE)) figures$note <- NULL
-  rows <- order(figures$cohort != "held-out", figures$cohort == "apparent")
-  print(figures[rows, ], digits = 3, row.names = FALSE)
-  cat("summary() shows every metric, and the differences between the methods.\n")
+  estimates <- x$table[x$table$metric == x$table$metric[1], ]
+  if ("apparent" %in% estimates$cohort) {
+    cat("pancfs validation. Apparent estimates come from the training patients, and are too good.\n")
+  } else {
+    cat("pancfs evaluation of a finished signature.\n")
+  }
+  if (!any(nzchar(estimates$note), na.rm = TRUE)) estimates$note <- NULL
+  rows <- order(estimates$cohort != "held-out", estimates$cohort == "apparent")
+  print(estimates[rows, ], digits = 3, row.names = FALSE)
+  cat("summary() shows the other metrics, and the differences between the methods.\n")
   invisible(x)
 }
 
@@ -79,7 +82,7 @@ summary.pf_result <- function(object, n = 10, ...) {
   first <- intersect(c("table", "differences"), names(tables))
   structure(
     tables[union(first, names(tables))],
-    signature = object[["signature"]]$text, rows = n, whole = if (inherits(object, "pf_validate")) first,
+    signature = object[["signature"]]$text, rows = n, validation = inherits(object, "pf_validate"),
     class = "summary.pf_result"
   )
 }
@@ -87,11 +90,30 @@ summary.pf_result <- function(object, n = 10, ...) {
 #' @export
 print.summary.pf_result <- function(x, ...) {
   writeLines(as.character(attr(x, "signature")))
-  for (name in names(x)) {
-    cat("\n$", name, "\n", sep = "")
-    print_table(x[[name]], if (name %in% attr(x, "whole")) nrow(x[[name]]) else attr(x, "rows"))
+  shown <- character()
+  if (isTRUE(attr(x, "validation"))) {
+    print_estimates(x$table)
+    shown <- intersect("differences", names(x))
+  } else if (is.null(attr(x, "signature"))) {
+    shown <- intersect("table", names(x))
   }
+  for (name in shown) {
+    cat("\n$", name, "\n", sep = "")
+    print_table(x[[name]], attr(x, "rows"))
+  }
+  writeLines(c("", strwrap(paste0("Tables: ", toString(paste0("$", names(x)))), exdent = 2)))
   invisible(x)
+}
+
+# The signature's own estimates, with a row for each metric and a column for each tested cohort.
+print_estimates <- function(table) {
+  own <- table[table$method == table$method[1] & table$cohort != "apparent" & !is.na(table$estimate), ]
+  interval <- ifelse(is.na(own$low), "", sprintf(" (%.2f to %.2f)", own$low, own$high))
+  sides <- list(unique(own$metric), unique(own$cohort))
+  cells <- matrix("", length(sides[[1]]), length(sides[[2]]), dimnames = sides)
+  cells[cbind(own$metric, own$cohort)] <- paste0(sprintf("%.2f", own$estimate), interval)
+  cat("\nEstimates for ", table$method[1], ", with 95% intervals\n", sep = "")
+  print(cells, quote = FALSE)
 }
 
 #' @rdname pf_result

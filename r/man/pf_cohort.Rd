@@ -27,8 +27,8 @@ A cohort is a plain list. \verb{$samples} and \verb{$genes} are data frames, who
 to. \verb{$matrices} and \verb{$state} hold the values and the results so far, as bytes.
 }
 \examples{
-\dontrun{
-cohort <- pf_simulate()
+\dontshow{if (pf_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+cohort <- pf_simulate(n_tumors = 20, n_genes = 100, seed = 0)
 as.matrix(cohort[1:5, cohort$samples$tissue == "normal"])
-}
+\dontshow{\}) # examplesIf}
 }

@@ -2,19 +2,24 @@
 % Please edit documentation in R/python.R
 \name{pf_doctor}
 \alias{pf_doctor}
+\alias{pf_available}
 \title{Check the installation}
 \usage{
 pf_doctor()
+
+pf_available()
 }
 \value{
-A data frame: each \code{part}, whether it is \code{required}, whether it is \code{ok}, and its version or
-the fix.
+\code{pf_available()} gives \code{TRUE} or \code{FALSE}. \code{pf_doctor()} gives a data frame: each \code{part}, whether it
+is \code{required}, whether it is \code{ok}, and its version or the fix.
 }
 \description{
-Trains a small network, and looks for each R package that an analysis can use.
+\code{pf_available()} says whether R can load the Python half of pancfs. \code{pf_doctor()} also trains a small
+network, and looks for each R package that an analysis can use.
 }
 \examples{
-\dontrun{
-pf_doctor()
+pf_available()
+\donttest{
+if (pf_available()) pf_doctor()
 }
 }

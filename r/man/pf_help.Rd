@@ -2,7 +2,7 @@
 % Please edit documentation in R/python.R
 \name{pf_help}
 \alias{pf_help}
-\title{Show every option of an analysis or a plot}
+\title{Show the Python documentation of a function}
 \usage{
 pf_help(name)
 }
@@ -13,11 +13,10 @@ pf_help(name)
 The text, invisibly.
 }
 \description{
-Prints the Python documentation, whose options pass through \code{...} under the same names. \code{rng} is \code{seed}
-in R, \code{obs} is a cohort's \verb{$samples}, \code{var} its \verb{$genes}, and the parts of \code{uns[key]} are the result's.
+Each R function also has a help page of its own, such as \code{\link[=pf_validate]{pf_validate()}}.
 }
 \examples{
-\dontrun{
-pf_help("tl.validate")
-}
+\dontshow{if (pf_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+pf_help("pp.normalize")
+\dontshow{\}) # examplesIf}
 }

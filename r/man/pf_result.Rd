@@ -27,7 +27,8 @@ pf_get(x, key)
 }
 \value{
 \code{coef()} gives a signature's weights per unit of log2 expression, or the multivariable log hazard
-ratios of \code{\link[=pf_cox]{pf_cox()}}. \code{summary()} gives all of the result's tables. \code{pf_get()} gives an earlier result.
+ratios of \code{\link[=pf_cox]{pf_cox()}}. \code{summary()} gives all of the result's tables, and prints the main ones in short.
+\code{pf_get()} gives an earlier result.
 }
 \description{
 Every analysis returns a plain list, which survives \code{\link[=saveRDS]{saveRDS()}}. \code{print()}, \code{summary()}, \code{coef()} and
@@ -44,10 +45,10 @@ patients' values: to share a signature alone, use \code{\link[=pf_save_signature
 }
 }
 \examples{
-\dontrun{
-checked <- pf_simulate() |> pf_signature() |> pf_validate()
-summary(checked)
-coef(checked)
-pf_get(checked, "ranking")
-}
+\dontshow{if (pf_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+fit <- pf_signature(pf_simulate(n_tumors = 80, n_genes = 100, seed = 0), seed = 0)
+summary(fit)
+coef(fit)
+pf_get(fit, "ranking")
+\dontshow{\}) # examplesIf}
 }

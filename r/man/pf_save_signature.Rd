@@ -4,7 +4,6 @@
 \alias{pf_save_signature}
 \alias{pf_load_signature}
 \alias{pf_save_h5ad}
-\alias{pf_rank_genes_groups}
 \title{Files that pass between R and Python}
 \usage{
 pf_save_signature(x, path, overwrite = FALSE)
@@ -12,8 +11,6 @@ pf_save_signature(x, path, overwrite = FALSE)
 pf_load_signature(path)
 
 pf_save_h5ad(x, path, overwrite = FALSE)
-
-pf_rank_genes_groups(x, ...)
 }
 \arguments{
 \item{x}{A result that holds a signature or, for an h5ad file, any cohort or result.}
@@ -21,22 +18,19 @@ pf_rank_genes_groups(x, ...)
 \item{path}{The file.}
 
 \item{overwrite}{Whether to replace a file that exists.}
-
-\item{...}{Options, which \code{pf_help("tl.rank_genes_groups")} lists.}
 }
 \value{
-\code{pf_load_signature()} gives a \link{pf_result} with no cohort, and \code{pf_rank_genes_groups()} a
-\link{pf_cohort}. The others give \code{path}, invisibly.
+\code{pf_load_signature()} gives a \link{pf_result} with no cohort. The others give \code{path}, invisibly.
 }
 \description{
 A signature file is the JSON that Python's \code{Signature.load} and the command \verb{pancfs score} read. Unlike a
 result saved by \code{\link[=saveRDS]{saveRDS()}}, it holds no patient's expression values or clinical table. An h5ad file holds
-the cohort with all its results, for scanpy; \code{\link[=pf_read]{pf_read()}} reads one. Call \code{pf_rank_genes_groups()} first
+the cohort with all its results, for scanpy; \code{\link[=pf_read]{pf_read()}} reads one. Call \code{\link[=pf_rank_genes_groups]{pf_rank_genes_groups()}} first
 to add the ranking in the layout that scanpy's \code{rank_genes_groups} plots read.
 }
 \examples{
-\dontrun{
-pf_save_signature(fit, "signature.json")
-predict(pf_load_signature("signature.json"), new_counts)
-}
+\dontshow{if (pf_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+path <- pf_save_signature(pf_from_formula(c(MET = 0.5, AREG = -0.3)), tempfile(fileext = ".json"))
+pf_load_signature(path)
+\dontshow{\}) # examplesIf}
 }

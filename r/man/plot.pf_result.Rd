@@ -14,18 +14,23 @@ pf_plots()
 
 \item{y}{The plot's name: one of \code{pf_plots()}. By default, the result's usual plot.}
 
-\item{...}{The plot's options, such as \code{figsize = c(6, 4)} in inches and \code{save}. \code{\link[=pf_help]{pf_help()}} lists them, as
-in \code{pf_help("pl.volcano")}.}
+\item{...}{The plot's options, such as \code{figsize = c(6, 4)} in inches and \code{save}.}
 }
 \value{
 \code{plot()} gives the image as an array, invisibly. \code{pf_plots()} gives the plots' names.
 }
 \description{
-Draws one of the Python package's figures on the current R device, as a 300 dpi image. For a vector file,
-pass \code{save = "figure.pdf"}.
+Draws a figure on the current R device. \code{plot(x, "roc")} is \code{\link[=pf_plot_roc]{pf_plot_roc()}}, whose help page has its
+options, and so for each of \code{pf_plots()}.
+}
+\details{
+On PDF and SVG devices the figure is made of lines and shapes, with the letters as outlines. On others it
+is a 300 dpi image. For a file whose text can be edited, pass \code{save = "figure.pdf"}.
 }
 \examples{
-\dontrun{
-plot(pf_deg(pf_simulate()), n_labels = 5, save = "volcano.pdf")
+pf_plots()
+if (pf_available()) {
+  fit <- pf_signature(pf_simulate(n_tumors = 80, n_genes = 100, seed = 0), seed = 0)
+  plot(fit, "ranking", n_genes = 5)
 }
 }

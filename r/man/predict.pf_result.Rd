@@ -2,7 +2,6 @@
 % Please edit documentation in R/signatures.R
 \name{predict.pf_result}
 \alias{predict.pf_result}
-\alias{pf_score}
 \title{Score new patients}
 \usage{
 \method{predict}{pf_result}(
@@ -11,15 +10,15 @@
   type = c("risk", "all"),
   rescale = NULL,
   years = c(1, 3, 5),
-  ...
+  ...,
+  clinical = NULL,
+  units = NULL,
+  reference_genes = NULL
 )
-
-pf_score(x, signature = NULL, ...)
 }
 \arguments{
-\item{object, signature}{A result that holds a signature: that of \code{\link[=pf_signature]{pf_signature()}}, \code{\link[=pf_load_signature]{pf_load_signature()}},
-\code{\link[=pf_run]{pf_run()}}, or \code{\link[=pf_validate]{pf_validate()}} on a signature. \code{signature} may also be a file. By default it is the one
-that \code{x} holds.}
+\item{object}{A result that holds a signature, such as that of \code{\link[=pf_signature]{pf_signature()}}, \code{\link[=pf_run]{pf_run()}}, \code{\link[=pf_adapt]{pf_adapt()}}
+or \code{\link[=pf_load_signature]{pf_load_signature()}}.}
 
 \item{newdata}{Anything that \code{\link[=pf_read]{pf_read()}} takes, or one patient's named vector, in the units that the
 signature was fitted on. By default, the training cohort.}
@@ -31,23 +30,26 @@ survival too.}
 
 \item{years}{The horizons of the chances of survival.}
 
-\item{...}{For \code{predict()}, \code{units}, \code{assay} and \code{samples_in}, as in \code{\link[=pf_read]{pf_read()}}. For \code{pf_score()}, those,
-\code{clinical}, \code{rescale}, \code{years} and \code{key_added}.}
+\item{...}{Further options of \code{\link[=pf_read]{pf_read()}}, by name.}
 
-\item{x}{Genes in rows and samples in columns: a matrix, a data frame, a \code{DGEList}, a
-\code{SummarizedExperiment} or the path of a file. Or a cohort, or an earlier result, which carries its cohort
-and everything found so far.}
+\item{clinical}{Covariates for the genes + clinical model, with the samples as row names.}
+
+\item{units}{"counts", "linear", "log", "zscore" or "beta"; or "ct" for qPCR. By default the values
+decide.}
+
+\item{reference_genes}{For qPCR or a panel such as NanoString's: each sample is normalised to the mean of
+these genes.}
 }
 \value{
-\code{predict()} gives a vector named by sample, or a data frame. \code{pf_score()} gives a \link{pf_result}.
+A vector named by sample, or a data frame.
 }
 \description{
-\code{predict()} returns the scores. \code{pf_score()} adds them to the cohort's \verb{$samples}, for further analyses.
-Scores of a signature's own training patients are apparent, not held-out.
+Gives each sample's score. \code{\link[=pf_score]{pf_score()}} adds the scores to a cohort instead. Scores of a signature's own
+training patients are apparent, not held-out.
 }
 \examples{
-\dontrun{
-fit <- pf_signature(pf_simulate(), seed = 0)
-predict(fit, pf_simulate(seed = 1), type = "all")
-}
+\dontshow{if (pf_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+fit <- pf_signature(pf_simulate(n_tumors = 80, n_genes = 100, seed = 0), seed = 0)
+head(predict(fit, pf_simulate(n_tumors = 20, n_genes = 100, seed = 1), type = "all"))
+\dontshow{\}) # examplesIf}
 }

@@ -1,14 +1,24 @@
 quiet <- suppressMessages
 
-# A simulated cohort, as the pieces that R users have.
-cohort <- pf_simulate(n_tumors = 80, n_normals = 6, n_genes = 200, n_planted = 8, seed = 0)
-counts <- as.matrix(cohort)
-clinical <- with(cohort$samples, data.frame(tissue, os_days = time, os_event = event, age, stage))
-rownames(clinical) <- colnames(counts)
+# CI and scripts/test-r.sh set CI, so that a missing Python fails there.
+needs_python <- function() {
+  if (!nzchar(Sys.getenv("CI"))) testthat::skip_if_not(pf_available(), "Python has no pancfs")
+  pancfs:::python()
+}
 
 # The quickest method, for tests that are about the data and not the method.
 fit_on <- function(x, ...) quiet(pf_signature(x, ..., method = "univariate", n_genes = 3, seed = 0))
-fit <- fit_on(cohort)
+
+# A simulated cohort, as the pieces that R users have.
+if (pf_available()) {
+  cohort <- pf_simulate(n_tumors = 80, n_normals = 6, n_genes = 200, n_planted = 8, seed = 0)
+  counts <- as.matrix(cohort)
+  clinical <- with(cohort$samples, data.frame(tissue, os_days = time, os_event = event, age, stage))
+  rownames(clinical) <- colnames(counts)
+  fit <- fit_on(cohort)
+  other <- pf_simulate(n_tumors = 60, n_normals = 0, n_genes = 200, n_planted = 8, seed = 1)
+  planted <- rownames(cohort)[cohort$genes$planted]
+}
 
 read <- function(...) quiet(pf_read(...))
 
@@ -44,7 +54,7 @@ real_matrix <- function(name) {
 real_clinical <- function(name) utils::read.delim(real_files(name)[2])
 
 drawn <- function(...) {
-  grDevices::pdf(NULL)
+  grDevices::png(tempfile())
   on.exit(grDevices::dev.off())
   plot(...)
 }

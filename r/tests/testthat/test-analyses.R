@@ -1,5 +1,4 @@
-other <- pf_simulate(n_tumors = 60, n_normals = 0, n_genes = 200, n_planted = 8, seed = 1)
-planted <- rownames(cohort)[cohort$genes$planted]
+needs_python()
 
 test_that("every Python analysis has an R function", {
   pancfs <- reticulate::import("pancfs")
@@ -86,6 +85,14 @@ test_that("the other analyses run and draw", {
 })
 
 test_that("a misspelt option is named", {
-  expect_error(pf_deg(cohort, alpah = 0.1), "alpah", class = "pancfs_error")
+  expect_refusal(pf_deg(cohort, alpah = 0.1), "pf_deg.. has no option 'alpah'. Did you mean 'alpha'")
+  expect_refusal(pf_signature(counts, clinicl = clinical), "Did you mean 'clinical'")
+  expect_refusal(pf_signature(cohort, time_units = "days"), "Did you mean 'time_unit'")
+  expect_refusal(pf_signature(cohort, random_state = 1), "Did you mean 'seed'")
+  expect_refusal(pf_signature(cohort, trials = 5), "selection_layer")
+  expect_refusal(pf_read(counts, unit = "counts", tisue = "all"), "Did you mean 'tissue'")
+  expect_refusal(plot(fit, fig_size = c(3, 3)), "Did you mean 'figsize'")
+  expect_refusal(predict(fit, counts, rescaled = "cohort"), "Did you mean 'rescale'")
+  expect_refusal(pf_run(cohort), "needs the argument out")
   expect_refusal(pf_deg(cohort, "tissue"), "by its name")
 })

@@ -1,3 +1,5 @@
+needs_python()
+
 tumours <- clinical$tissue == "tumor"
 days <- clinical$os_days
 died <- clinical$os_event

@@ -1,3 +1,5 @@
+needs_python()
+
 test_that("R and Python give the same genes and scores, and read each other's signature files", {
   files <- real_files("tcga_paad")
   x <- real_matrix("tcga_paad")

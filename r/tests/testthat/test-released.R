@@ -1,3 +1,5 @@
+needs_python()
+
 test_that("a result saved by 0.2.1 opens whole, draws, scores and reports", {
   saved <- readRDS(test_path("released", "0.2.1.rds"))
   expect_output(print(saved), "held-out")

@@ -1,3 +1,5 @@
+needs_python()
+
 test_that("set.seed governs results, and a given seed leaves R's generator alone", {
   simulated <- function(...) as.matrix(pf_simulate(n_tumors = 20, n_genes = 100, ...))
   set.seed(1)
@@ -25,7 +27,7 @@ test_that("results work in a new R process, which runs R steps and workers, and 
     "stopifnot(setequal(names(after), c(names(before[[1]]), 'before', 'results')))",
     "stopifnot(identical(list(after[names(before[[1]])], search(), getwd()), before))",
     "stopifnot(!any(c('edgeR', 'glmnet') %in% loadedNamespaces()))",
-    "results$parallel <- pf_validate(fit, baselines = character(), seed = 0, n_jobs = 2)",
+    "results$parallel <- pf_validate(fit, baselines = character(), n_repeats = 2, seed = 0, n_jobs = 2)",
     "saveRDS(results, commandArgs(TRUE)[2])"
   ))
   expect_clean_exit(output)
@@ -34,7 +36,8 @@ test_that("results work in a new R process, which runs R steps and workers, and 
   expect_identical(results[[1]], predict(fit))
   expect_named(coef(results[[3]]), names(coef(fit)))
   expect_true(cohort$genes[rownames(results[[4]]$table)[1], "planted"])
-  expect_equal(results$parallel$table, quiet(pf_validate(fit, baselines = character(), seed = 0))$table)
+  serial <- quiet(pf_validate(fit, baselines = character(), n_repeats = 2, seed = 0))
+  expect_equal(results$parallel$table, serial$table)
 })
 
 test_that("Python's child processes run on the same version of libpython", {
@@ -61,7 +64,8 @@ test_that("without Python, the error says what to do", {
 
 test_that("pf_install takes a folder or a URL, never a bare name", {
   expect_refusal(pf_install("pancfs-by-name"), "folder, a wheel or a git URL")
-  expect_equal(requirement(tempdir(), "[r]"), paste0(normalizePath(tempdir()), "[r]"))
+  dir.create(folder <- file.path(tempfile(), "my #1"), recursive = TRUE)
+  expect_match(requirement(folder, "[r]"), "^pancfs.r. @ file:///.*/my%20%231$")
   expect_equal(requirement("https://example.org/p.git@v1", ""), "pancfs @ git+https://example.org/p.git@v1")
   expect_equal(requirement("git@example.org:a/p.git", "[r]"), "pancfs[r] @ git+ssh://git@example.org/a/p.git")
 })

@@ -1,9 +1,12 @@
+needs_python()
+
 test_that("a whole study writes its folder, and comes back as a result", {
   out <- tempfile()
   betas <- pf_simulate_methylation(cohort, n_probes = 400, seed = 0)
   study <- quiet(pf_run(
     counts,
     clinical = clinical, out = out, method = "univariate", n_genes = 3, baselines = character(), n_random = 0,
+    n_repeats = 2,
     methylation = as.matrix(betas), annotation = cbind(probe = rownames(betas), betas$genes), seed = 0
   ))
   expect_true(all(c("report.html", "signature.json", "validation.tsv", "results.h5ad") %in% dir(out)))
