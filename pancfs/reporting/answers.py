@@ -128,9 +128,9 @@ def _clinical(validated: Validation) -> Answer:
         f"C is {alone:.2f} with those alone and {both:.2f} with the genes too: {_gap(gap)} "
         f"{_place(validated.main)}."
     )
-    for name in validated.tested[1:]:
+    for name, known in zip(validated.external, validated.params.get("external_covariates", ()), strict=False):
         if (outside := validated.difference(COMBINED, CLINICAL, name)).known:
-            detail += f" In {name}: {_gap(outside)}."
+            detail += f" In {name}, with {known or 'few of them known'}: {_gap(outside)}."
     if against(validated.difference(validated.method, CLINICAL), 0) == "no":
         detail += " The clinical data alone predict better than the genes alone."
     answer = "No, the genes make it worse" if tone == "no" else _WORDS[tone]

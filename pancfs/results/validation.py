@@ -253,6 +253,10 @@ class Validation(Tabled):
         """The genes of the model fitted on all patients."""
         return list(self.genes["gene"][self.genes["method"] == (method or self.method)])
 
+    def label(self, method: str) -> str:
+        """A model's name in a figure, which is read without the text that says how it was made."""
+        return "Signature" if method == self.method and self.survival else method_label(method)
+
     def cohort_label(self, cohort: str) -> str:
         if cohort == HELD_OUT and self.left_out:
             return "Held-out, pooled"

@@ -17,6 +17,7 @@ from pancfs.data.design import Design
 from pancfs.data.names import column, columns_named, header_key
 from pancfs.io import read
 from pancfs.io.options import ReadOptions
+from pancfs.reporting.names import Names
 from pancfs.results.base import forget
 from pancfs.results.origin import chosen_by
 
@@ -63,6 +64,7 @@ def start_afresh(adata: AnnData, design: Design) -> Cohort:
             f"uns[{key!r}]."
         )
     forget(adata, _RESULTS)
+    Names().store(adata)
     return cohort
 
 

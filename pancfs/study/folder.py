@@ -19,6 +19,7 @@ from pancfs._utils.files import PathLike, to_tsv
 from pancfs.reporting.calculator import calculator, why_no_calculator
 from pancfs.reporting.names import Names
 from pancfs.reporting.submission import submission
+from pancfs.results.base import already_checked
 from pancfs.results.validation import Validation
 from pancfs.study.manifest import MANIFEST, files_in, own_files, write_manifest
 
@@ -50,11 +51,10 @@ def write_folder(
 ) -> None:
     """Write the report, the stored results and further ``tables``. Other files in the folder stay.
 
-    A ``paper`` also gets the files of a submission, and the title that its study stored.
+    A ``paper`` also gets the files of a submission.
     """
     folder = Path(out).expanduser()
-    title = Names.of(adata).title if paper else None
-    with _draft(folder) as draft:
+    with _draft(folder) as draft, already_checked():
         if paper:
             submission(adata, draft)
         stored = {key: adata.uns[key]["table"] for key in TABLES if key in adata.uns}
@@ -69,9 +69,9 @@ def write_folder(
             signature = pancfs.get.signature(adata)
             signature.save(draft / "signature.json")
         if signature is not None and why_no_calculator(signature) is None:
-            calculator(signature, draft / "calculator.html", title=title)
+            calculator(signature, draft / "calculator.html", title=Names.of(adata).title)
         (draft / "results.h5ad").write_bytes(_h5ad(adata))
-        pancfs.report(adata, draft / "report.html", external=external, title=title)
+        pancfs.report(adata, draft / "report.html", external=external, figures=draft / "figures")
         write_manifest(draft)
         try:
             _publish(draft, folder, overwrite)

@@ -32,7 +32,7 @@ from pancfs.validation.crossval import stack
 from pancfs.validation.evaluation import draws_table, genes_of, labelled, pairs_of
 from pancfs.validation.finished import Final, final_models, frozen_risks
 from pancfs.validation.predictions import APPARENT, FROZEN, HELD_OUT, POOLED, predictions, risk_in
-from pancfs.validation.rivals import GeneList, Rivals, lists_of, refuse_fitted_on
+from pancfs.validation.rivals import GeneList, Rivals, lists_of, named_lists, refuse_fitted_on
 from pancfs.validation.scrutiny import scrutinize
 from pancfs.validation.summary import Summary
 
@@ -89,11 +89,12 @@ def evaluate(
     if name in (HELD_OUT, APPARENT, POOLED, ""):
         raise InputError(f"The cohort can't be named {name!r}.")
     seed, signature = resolve_seed(rng), signature_from(signature)
+    gene_lists = named_lists(gene_lists)
     if not signature.genes:
         raise InputError("This signature has no gene, so there is nothing to evaluate.")
     plain = cohort_of(adata, Design.resolve(adata, **options))
     require_events(plain)
-    refuse_fitted_on(plain, {"The signature": signature, **(gene_lists or {})})
+    refuse_fitted_on(plain, {"The signature": signature, **gene_lists})
     if not independent_genes:
         refuse_chosen_genes(adata, plain, {"The formula's genes": signature.model.genes})
     if not mix_endpoints and signature.endpoint != UNNAMED:
@@ -103,7 +104,7 @@ def evaluate(
     known = signature.clinical.terms.known_in(cohort.obs) if signature.clinical else []
     questions = questions_for(cohort, horizons, as_list(covariates) or known, subgroups, programs)
     method = signature.method
-    rivals = _rivals(method, cohort, as_list(baselines), gene_lists or {})
+    rivals = _rivals(method, cohort, as_list(baselines), gene_lists)
 
     frozen: dict[str, np.ndarray] = {}
     not_frozen: list[str] = []

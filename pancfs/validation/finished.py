@@ -44,6 +44,11 @@ class Final(NamedTuple):
         values = gene_columns(cohort.values, cohort.genes, cohort.obs.index, self.model.genes)
         return self.model.risk(rescale(values, values, self.model))
 
+    def covariates_in(self, cohort: Cohort) -> list[str]:
+        """Those of its clinical models that the cohort has in the same form. The others count as average."""
+        clinical = self.signature.clinical if self.signature else None
+        return clinical.terms.known_in(cohort.obs) if clinical else []
+
     def tables(
         self, name: str, cohort: Cohort, risk: np.ndarray, horizons: Sequence[str]
     ) -> dict[str, pd.DataFrame]:
