@@ -115,8 +115,9 @@ def r_result(adata: AnnData, key: str) -> dict[str, object]:
         raise InputError(f"There is no result under uns[{key!r}]. Run the analysis that makes it first.")
     parts = {name: part for name, part in adata.uns[key].items() if name != "record"}
     if "json" in parts:
-        parts |= r_signature(parts.pop("json"))
-        parts["ranking"] = adata.uns[parts["params"]["ranking_key"]]["table"]
+        parts = r_signature(parts.pop("json")) | parts
+        if ranking_key := parts["params"].get("ranking_key"):  # an evaluated signature has none
+            parts["ranking"] = adata.uns[ranking_key]["table"]
     elif "signature_key" in parts.get("params", ()):
         parts["signature"] = r_signature(adata.uns[parts["params"]["signature_key"]]["json"])["signature"]
     elif "table" not in parts:

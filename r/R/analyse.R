@@ -61,7 +61,7 @@ add_to_cohort <- function(name, options) {
 
 write_report <- function(name, options) {
   call_directly(name, c(list(adata = as_cohort(options$x)), without(options, "x")))
-  invisible(options$path)
+  invisible(options[["path"]] %||% options[["out"]])
 }
 
 fetch <- function(name, options) {

@@ -442,7 +442,7 @@ pf_enrich <- function(x, genes = NULL, ..., gene_sets = c("GO:BP", "GO:CC", "GO:
 #' @param subgroups `$samples` columns, such as a treatment, in whose levels the score is tested. By
 #'   default, the covariates.
 #' @param programs What the score might only reflect: `"moffitt2015"` and `"proliferation"` (the default),
-#'   GMT files and `$samples` columns; or a named list of gene lists.
+#'   GMT files and `$samples` columns; or a named list of gene lists or of weights by gene.
 #' @param horizons The times, in years, at which AUC and predicted chances are judged. By default three that
 #'   suit the follow-up: 0.5, 1 and 2 in pancreatic cancer.
 #' @param baselines,gene_lists Formulas to compare with: built-in names, and weights by gene or a
@@ -780,8 +780,8 @@ pf_select <- function(x, time = NULL, event = NULL, ..., clinical = NULL, method
 #'   default, those of `adjust_for`.
 #' @param measurable_in Other cohorts, or lists of gene names. The signature keeps to genes that all of them
 #'   measure.
-#' @param n_permutations Give each gene a `qvalue` from this many refits on shuffled outcomes. 100 is
-#'   usually enough.
+#' @param n_permutations How many times to validate the whole recipe on shuffled outcomes, for a permutation
+#'   p.
 #' @param n_resamples Give each gene the `frequency` with which it is chosen in this many refits on 80% of
 #'   the patients.
 #' @param n_jobs The number of processes. It does not change the result.
@@ -890,7 +890,7 @@ pf_table_one <- function(x, ..., groupby, columns = NULL, key_added = "table_one
 #' @param subgroups `$samples` columns, such as a treatment, in whose levels the score is tested. By
 #'   default, the covariates.
 #' @param programs What the score might only reflect: `"moffitt2015"` and `"proliferation"` (the default),
-#'   GMT files and `$samples` columns; or a named list of gene lists.
+#'   GMT files and `$samples` columns; or a named list of gene lists or of weights by gene.
 #' @param horizons The times, in years, at which AUC and predicted chances are judged. By default three that
 #'   suit the follow-up: 0.5, 1 and 2 in pancreatic cancer.
 #' @param external Other cohorts by name. Each is scaled within itself and scored by the finished models.
@@ -1066,7 +1066,8 @@ pf_plot_basis_comparison <- function(x, ..., key = "ranking", figsize = NULL, sa
 #' The observed against the predicted chance of the event, with a panel for each horizon.
 #'
 #' Each point is about 30 patients (a tenth, in a large cohort) with similar predictions, and their
-#' Kaplan–Meier estimate with its 95% interval. Held-out predictions are those of the first repeat.
+#' Kaplan–Meier estimate with its 95% interval. Held-out predictions are those of the first repeat. With
+#' covariates, the clinical model and the one of genes and clinical data are drawn too.
 #'
 #' @param x A result, or a cohort that holds one.
 #' @param ... Must be empty. Give the arguments after it by their full names.
@@ -1122,7 +1123,8 @@ pf_plot_cox <- function(x, ..., model = "multivariable", key = "cox", figsize = 
 #' @description
 #' The net benefit of acting on patients whose predicted chance reaches a threshold, for each horizon.
 #'
-#' The model helps where its curve is above both acting on all and acting on none. Repeats are averaged.
+#' The model helps where its curve is above both acting on all and acting on none. Repeats are averaged. The
+#' models are those of [pf_plot_calibration()].
 #'
 #' @param x A result, or a cohort that holds one.
 #' @param ... Must be empty. Give the arguments after it by their full names.
@@ -1171,10 +1173,32 @@ pf_plot_forest <- function(x, ..., method = NULL, key = "validation", figsize = 
   draw("pl.forest", options)
 }
 
+#' The signature's genes as z-scores, in patients ordered by risk, under each patient's outcome
+#'
+#' @description
+#' The signature's genes as z-scores, in patients ordered by risk, under each patient's outcome.
+#'
+#' After [pf_validate()] the order is that of the mean held-out score, and the genes are the final model's,
+#' which these patients chose. Genes that rise with the risk are on top.
+#'
+#' @param x A result, or a cohort that holds one.
+#' @param ... Must be empty. Give the arguments after it by their full names.
+#' @param n_genes The most genes to draw, in the signature's order.
+#' @param key The result's `key_added`.
+#' @param figsize,save The figure's size in inches, and a file to write it to.
+#' @return The image, invisibly.
+#' @export
+pf_plot_heatmap <- function(x, ..., n_genes = 50, key = "validation", figsize = NULL, save = NULL) {
+  options <- given(environment(), "pf_plot_heatmap")
+  draw("pl.heatmap", options)
+}
+
 #' The survival of the two risk groups, with numbers at risk and the validation's hazard ratio
 #'
 #' @description
 #' The survival of the two risk groups, with numbers at risk and the validation's hazard ratio.
+#'
+#' An external cohort also gets its log-rank p and median survivals. The axis ends where too few remain.
 #'
 #' @param x A result, or a cohort that holds one.
 #' @param ... Must be empty. Give the arguments after it by their full names.
@@ -1251,10 +1275,10 @@ pf_plot_nomogram <- function(x, ..., years = c(1, 3, 5), key = "signature", figs
   draw("pl.nomogram", options)
 }
 
-#' The held-out figure among those of random genes, and of the whole recipe on shuffled outcomes
+#' The estimate among those of random genes in each cohort, and of the recipe on shuffled outcomes
 #'
 #' @description
-#' The held-out figure among those of random genes, and of the whole recipe on shuffled outcomes.
+#' The estimate among those of random genes in each cohort, and of the recipe on shuffled outcomes.
 #'
 #' @param x A result, or a cohort that holds one.
 #' @param ... Must be empty. Give the arguments after it by their full names.
@@ -1282,6 +1306,23 @@ pf_plot_overlap <- function(x, ..., key = "key_genes", figsize = NULL, save = NU
   draw("pl.overlap", options)
 }
 
+#' The score's hazard ratio alone and after each program, with their correlation, in each cohort
+#'
+#' @description
+#' The score's hazard ratio alone and after each program, with their correlation, in each cohort.
+#'
+#' A program with under half of its genes measured is left out.
+#'
+#' @param x A result, or a cohort that holds one.
+#' @param ... Must be empty. Give the arguments after it by their full names.
+#' @param key,figsize,save As in [pf_plot_score_cox()].
+#' @return The image, invisibly.
+#' @export
+pf_plot_programs <- function(x, ..., key = "validation", figsize = NULL, save = NULL) {
+  options <- given(environment(), "pf_plot_programs")
+  draw("pl.programs", options)
+}
+
 #' The best genes' scores, coloured by direction, with their q-values where the ranking has them
 #'
 #' @description
@@ -1299,10 +1340,10 @@ pf_plot_ranking <- function(x, ..., n_genes = 20, key = "ranking", figsize = NUL
   draw("pl.ranking", options)
 }
 
-#' Every method's ROC curve, with a panel for each horizon that isn't withheld, or one for class labels
+#' Every method's ROC curve, with a panel for each horizon that has an AUC, or one for class labels
 #'
 #' @description
-#' Every method's ROC curve, with a panel for each horizon that isn't withheld, or one for class labels.
+#' Every method's ROC curve, with a panel for each horizon that has an AUC, or one for class labels.
 #'
 #' Held-out curves are averaged over repeats (for class labels, over folds and classes), so each encloses
 #' the AUC in its legend. Left-out cohorts count equally in the curve, but by their precision in that AUC.
@@ -1319,6 +1360,23 @@ pf_plot_roc <- function(x, ..., cohort = NULL, years = NULL, key = "validation",
                         save = NULL) {
   options <- given(environment(), "pf_plot_roc")
   draw("pl.roc", options)
+}
+
+#' A forest plot of the Cox model of the score together with the covariates that a cohort has
+#'
+#' @description
+#' A forest plot of the Cox model of the score together with the covariates that a cohort has.
+#'
+#' @param x A result, or a cohort that holds one.
+#' @param ... Must be empty. Give the arguments after it by their full names.
+#' @param cohort `"held-out"`, or an external cohort's name.
+#' @param key The result's `key_added`.
+#' @param figsize,save The axes to draw on; else the size of a new figure; and a file to save to.
+#' @return The image, invisibly.
+#' @export
+pf_plot_score_cox <- function(x, ..., cohort = NULL, key = "validation", figsize = NULL, save = NULL) {
+  options <- given(environment(), "pf_plot_score_cox")
+  draw("pl.score_cox", options)
 }
 
 #' In how many folds each gene was chosen. The final model's genes come in first, also if never chosen
@@ -1369,6 +1427,21 @@ pf_plot_signature <- function(x, ..., key = "signature", figsize = NULL, save = 
 pf_plot_size_curve <- function(x, ..., key = "validation", figsize = NULL, save = NULL) {
   options <- given(environment(), "pf_plot_size_curve")
   draw("pl.size_curve", options)
+}
+
+#' A forest plot of the score's hazard ratio in each subgroup, with each column's interaction p
+#'
+#' @description
+#' A forest plot of the score's hazard ratio in each subgroup, with each column's interaction p.
+#'
+#' @param x A result, or a cohort that holds one.
+#' @param ... Must be empty. Give the arguments after it by their full names.
+#' @param cohort,key,figsize,save As in [pf_plot_score_cox()].
+#' @return The image, invisibly.
+#' @export
+pf_plot_subgroups <- function(x, ..., cohort = NULL, key = "validation", figsize = NULL, save = NULL) {
+  options <- given(environment(), "pf_plot_subgroups")
+  draw("pl.subgroups", options)
 }
 
 #' How often the best genes of `method="selection_layer"` were in the top N, with a panel for each N
@@ -1838,9 +1911,12 @@ pf_check <- function(x, time = NULL, event = NULL, ..., clinical = NULL, id = NU
 #' @param out The folder to write.
 #' @param name,title What to call this cohort (by default, after its file) and the signature. The title
 #'   heads the report, the calculator and the tables.
-#' @param method,prior,adjust_for,n_resamples See the description above.
+#' @param method `gated`, `selection_layer`, `wavelet_cnn`, `swt_cnn`, `lasso` or `univariate`.
 #' @param n_genes The most genes, or `"auto"` to choose between 1 and 30 by inner cross-validation. The
 #'   default is 10, except that `lasso` and `gene_list` keep all of theirs.
+#' @param prior Outside evidence, by name. Each source is a cohort with survival, z statistics by gene (a
+#'   named vector, a table or its file, positive for worse survival) or a TCGA project's name.
+#' @param adjust_for `$samples` columns, such as stage and age. Genes are chosen for what they add to these.
 #' @param external A named list of cohorts with follow-up, each from [pf_read()] or a container. The
 #'   signature is tested in each.
 #' @param pool A named list of cohorts with follow-up, each from [pf_read()] or a container. The signature
@@ -1858,12 +1934,12 @@ pf_check <- function(x, time = NULL, event = NULL, ..., clinical = NULL, id = NU
 #'   `swt_cnn`.
 #' @param gene_lists Further comparators by name: genes, which are refitted by ridge Cox in each fold; or
 #'   weights by gene or a `Signature`, which are not. One with under half of its genes measured is skipped.
-#' @param covariates `$samples` columns for a genes + clinical model, which is saved with the signature. By
-#'   default, those of `adjust_for`.
+#' @param covariates `$samples` columns for a `clinical` model, and for one `combined` with the signature.
+#'   By default, those of the stored signature or of `adjust_for`.
 #' @param subgroups `$samples` columns, such as a treatment, in whose levels the score is tested. By
 #'   default, the covariates.
 #' @param programs What the score might only reflect: `"moffitt2015"` and `"proliferation"` (the default),
-#'   GMT files and `$samples` columns; or a named list of gene lists.
+#'   GMT files and `$samples` columns; or a named list of gene lists or of weights by gene.
 #' @param horizons The times, in years, at which AUC and predicted chances are judged. By default three that
 #'   suit the follow-up: 0.5, 1 and 2 in pancreatic cancer.
 #' @param n_repeats How often the default folds are drawn: 10 times for a fast method, and else twice. Slow
@@ -1871,6 +1947,8 @@ pf_check <- function(x, time = NULL, event = NULL, ..., clinical = NULL, id = NU
 #' @param n_random How many random signatures of the same size to refit on the same folds, and to test
 #'   externally.
 #' @param n_permutations Shuffles for the permutation p of the whole recipe, and for the genes' q-values.
+#' @param n_resamples Give each gene the `frequency` with which it is chosen in this many refits on 80% of
+#'   the patients.
 #' @param n_jobs The number of processes. It does not change the result.
 #' @param checkpoint A folder in which to keep finished work, and from which to resume.
 #' @param overwrite Whether to replace what an earlier call wrote.
@@ -1937,14 +2015,15 @@ pf_run <- function(x, time = NULL, event = NULL, ..., clinical = NULL, out, name
 #' @param reference An `$samples` column of class labels, and the class that directions are relative to.
 #'   Without them the outcome is survival.
 #' @param method `gated`, `selection_layer`, `wavelet_cnn`, `swt_cnn`, `lasso` or `univariate`.
-#' @param n_genes The size of the model behind `in_signature` and `frequency`; 10 by default.
-#' @param external Cohorts with survival, in which the best `n_genes` that they measure get a Kaplan–Meier
-#'   scan.
+#' @param n_genes The most genes, or `"auto"` to choose between 1 and 30 by inner cross-validation. The
+#'   default is 10, except that `lasso` and `gene_list` keep all of theirs.
+#' @param external A named list of cohorts with follow-up, each from [pf_read()] or a container. The best
+#'   genes that each measures get a Kaplan-Meier scan in it.
 #' @param min_expression Keep to genes whose median log2 expression reaches this. For counts, 1 is 1 CPM and
 #'   4 is 15 CPM.
 #' @param protein_coding Keep to protein-coding genes, as `$genes$gene_type` gives them.
-#' @param n_permutations Give each gene a `qvalue` from this many refits on shuffled outcomes. 100 is
-#'   usually enough.
+#' @param n_permutations How many times to validate the whole recipe on shuffled outcomes, for a permutation
+#'   p.
 #' @param n_resamples Give each gene the `frequency` with which it is chosen in this many refits on 80% of
 #'   the patients.
 #' @param n_jobs The number of processes. It does not change the result.
@@ -2009,17 +2088,27 @@ pf_run_select <- function(x, time = NULL, event = NULL, ..., clinical = NULL, ou
 #' @param out The folder to write.
 #' @param standardized Whether a table's weights are per standard deviation of each gene, and not per log2
 #'   unit.
-#' @param covariates `$samples` columns to adjust the score for. By default those of the signature's own
-#'   clinical models, which are then tested too. For other columns, clinical models are cross-validated in
-#'   this cohort.
-#' @param subgroups,programs,horizons,mix_endpoints See the description above.
-#' @param baselines,gene_lists Formulas to compare with: built-in names, and weights by gene or a
-#'   `Signature` under any name.
-#' @param n_random How many sets of random genes to give the formula's weights.
+#' @param covariates `$samples` columns for a `clinical` model, and for one `combined` with the signature.
+#'   By default, those of the stored signature or of `adjust_for`.
+#' @param subgroups `$samples` columns, such as a treatment, in whose levels the score is tested. By
+#'   default, the covariates.
+#' @param programs What the score might only reflect: `"moffitt2015"` and `"proliferation"` (the default),
+#'   GMT files and `$samples` columns; or a named list of gene lists or of weights by gene.
+#' @param horizons The times, in years, at which AUC and predicted chances are judged. By default three that
+#'   suit the follow-up: 0.5, 1 and 2 in pancreatic cancer.
+#' @param baselines Comparators on the same folds: methods, the published lists `"mori2021"` and
+#'   `"tang2021"`, or the formulas `"moffitt2015"` and `"proliferation"`. The default is LASSO where R has
+#'   glmnet; a baseline that is named must be able to run.
+#' @param gene_lists Further comparators by name: genes, which are refitted by ridge Cox in each fold; or
+#'   weights by gene or a `Signature`, which are not. One with under half of its genes measured is skipped.
+#' @param n_random How many random signatures of the same size to refit on the same folds, and to test
+#'   externally.
 #' @param batch A clinical column of batches or centres, each of which gets its own scaling and baseline
 #'   hazard.
 #' @param name What to call the cohort. By default, it is called after its file.
 #' @param title What to call the signature. It heads the report, the calculator and the tables.
+#' @param mix_endpoints Allow an external cohort whose endpoint is another one. Every output then names
+#'   both.
 #' @param overwrite Whether to replace what an earlier call wrote.
 #' @param id The clinical column of the IDs that name the samples or patients in the expression table.
 #' @param event_value The value, or values, of the event column that mean that the event happened.
@@ -2088,17 +2177,36 @@ pf_demo <- function(out, ..., n_jobs = NULL, overwrite = FALSE, seed = NULL) {
 #' @param x A result, or a cohort that holds one.
 #' @param path,overwrite The file to write, and whether it may replace an earlier one.
 #' @param ... Must be empty. Give the arguments after it by their full names.
-#' @param title The page's heading.
+#' @param title The page's heading. By default the study's title, if it has one.
 #' @param external Other cohorts by name, each after [pf_km_scan()] on the top genes. The external cohorts
 #'   of [pf_validate()] are already in its result.
+#' @param figures A folder in which to write the validation's figures too, as PDF and SVG with editable
+#'   text, 89 or 183 mm wide. `overwrite` applies to them as well.
 #' @return `path`, invisibly.
 #' @examplesIf pf_available()
 #' ranked <- pf_select(pf_simulate(n_tumors = 80, n_genes = 100, seed = 0), seed = 0)
 #' pf_report(ranked, tempfile(fileext = ".html"), title = "A simulated cohort")
 #' @export
-pf_report <- function(x, path, ..., overwrite = FALSE, title = NULL, external = NULL) {
+pf_report <- function(x, path, ..., overwrite = FALSE, title = NULL, external = NULL, figures = NULL) {
   options <- given(environment(), "pf_report")
   write_report("report", options)
+}
+
+#' Write a paper's `tables.xlsx`, `methods.md` and `checklist.md`, as `pf_run()` does
+#'
+#' @description
+#' Write a paper's `tables.xlsx`, `methods.md` and `checklist.md`, as [pf_run()] does.
+#'
+#' @param x A result, or a cohort that holds one.
+#' @param out,overwrite The folder to write to, and whether the files may replace earlier ones.
+#' @param ... Must be empty. Give the arguments after it by their full names.
+#' @param name,title What to call the training cohort and the signature. By default, what the study called
+#'   them.
+#' @return `out`, invisibly.
+#' @export
+pf_submission <- function(x, out, ..., name = NULL, title = NULL, overwrite = FALSE) {
+  options <- given(environment(), "pf_submission")
+  write_report("submission", options)
 }
 
 #' Write one offline HTML page that gives a patient's risk, risk group and survival curve

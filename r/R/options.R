@@ -50,7 +50,9 @@ prepared <- function(options, cohort = NULL) {
     gene_sets = as_sets,
     programs = as_sets,
     prior = function(x) if (is_plain_list(x)) lapply(x, prior_source) else prior_source(x),
-    signature = as_signature,
+    signature = function(x) {
+      as_signature(if (is.numeric(x)) pf_from_formula(x, standardized = isTRUE(options$standardized)) else x)
+    },
     out = path.expand,
     path = path.expand,
     cv = function(x) if (is.list(x)) lapply(x, positions, colnames(cohort)) else x
@@ -72,7 +74,9 @@ gene_lists <- function(lists) {
   if (!is_plain_list(lists) || sum(nzchar(unique(names(lists)))) != length(lists)) {
     input_error("Give gene_lists as a list with a name for each, as in list(ours = c(\"MET\", \"AREG\")).")
   }
-  keywords(lapply(lists, function(x) if (is.character(x) || is.factor(x)) I(x) else as_signature(x)))
+  keywords(lapply(lists, function(x) {
+    if (inherits(x, "pf_result")) as_signature(x) else if (is.numeric(x)) by_gene(x) else I(x)
+  }))
 }
 
 prior_source <- function(x) {
@@ -86,15 +90,7 @@ prior_source <- function(x) {
 }
 
 as_signature <- function(x) {
-  if (is.character(x)) {
-    path.expand(x)
-  } else if (is.numeric(x)) {
-    by_gene(x)
-  } else if (is.data.frame(x)) {
-    x
-  } else {
-    encoded(list(type = "signature", json = signature_in(x)$json))
-  }
+  if (is.character(x)) path.expand(x) else encoded(list(type = "signature", json = signature_in(x)$json))
 }
 
 is_plain_list <- function(x) identical(class(x), "list")

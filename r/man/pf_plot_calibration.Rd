@@ -34,5 +34,6 @@ The image, invisibly.
 The observed against the predicted chance of the event, with a panel for each horizon.
 
 Each point is about 30 patients (a tenth, in a large cohort) with similar predictions, and their
-Kaplan–Meier estimate with its 95\% interval. Held-out predictions are those of the first repeat.
+Kaplan–Meier estimate with its 95\% interval. Held-out predictions are those of the first repeat. With
+covariates, the clinical model and the one of genes and clinical data are drawn too.
 }

@@ -27,5 +27,6 @@ The image, invisibly.
 \description{
 The net benefit of acting on patients whose predicted chance reaches a threshold, for each horizon.
 
-The model helps where its curve is above both acting on all and acting on none. Repeats are averaged.
+The model helps where its curve is above both acting on all and acting on none. Repeats are averaged. The
+models are those of \code{\link[=pf_plot_calibration]{pf_plot_calibration()}}.
 }

@@ -33,4 +33,6 @@ The image, invisibly.
 }
 \description{
 The survival of the two risk groups, with numbers at risk and the validation's hazard ratio.
+
+An external cohort also gets its log-rank p and median survivals. The axis ends where too few remain.
 }

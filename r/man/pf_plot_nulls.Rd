@@ -2,7 +2,7 @@
 % Please edit documentation in R/generated.R
 \name{pf_plot_nulls}
 \alias{pf_plot_nulls}
-\title{The held-out figure among those of random genes, and of the whole recipe on shuffled outcomes}
+\title{The estimate among those of random genes in each cohort, and of the recipe on shuffled outcomes}
 \usage{
 pf_plot_nulls(x, ..., key = "validation", figsize = NULL, save = NULL)
 }
@@ -17,5 +17,5 @@ pf_plot_nulls(x, ..., key = "validation", figsize = NULL, save = NULL)
 The image, invisibly.
 }
 \description{
-The held-out figure among those of random genes, and of the whole recipe on shuffled outcomes.
+The estimate among those of random genes in each cohort, and of the recipe on shuffled outcomes.
 }

@@ -2,7 +2,7 @@
 % Please edit documentation in R/generated.R
 \name{pf_plot_roc}
 \alias{pf_plot_roc}
-\title{Every method's ROC curve, with a panel for each horizon that isn't withheld, or one for class labels}
+\title{Every method's ROC curve, with a panel for each horizon that has an AUC, or one for class labels}
 \usage{
 pf_plot_roc(
   x,
@@ -31,7 +31,7 @@ pf_plot_roc(
 The image, invisibly.
 }
 \description{
-Every method's ROC curve, with a panel for each horizon that isn't withheld, or one for class labels.
+Every method's ROC curve, with a panel for each horizon that has an AUC, or one for class labels.
 
 Held-out curves are averaged over repeats (for class labels, over folds and classes), so each encloses
 the AUC in its legend. Left-out cohorts count equally in the curve, but by their precision in that AUC.

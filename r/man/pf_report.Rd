@@ -4,7 +4,15 @@
 \alias{pf_report}
 \title{Write one self-contained HTML page on the results that are stored under their default keys}
 \usage{
-pf_report(x, path, ..., overwrite = FALSE, title = NULL, external = NULL)
+pf_report(
+  x,
+  path,
+  ...,
+  overwrite = FALSE,
+  title = NULL,
+  external = NULL,
+  figures = NULL
+)
 }
 \arguments{
 \item{x}{A result, or a cohort that holds one.}
@@ -13,10 +21,13 @@ pf_report(x, path, ..., overwrite = FALSE, title = NULL, external = NULL)
 
 \item{...}{Must be empty. Give the arguments after it by their full names.}
 
-\item{title}{The page's heading.}
+\item{title}{The page's heading. By default the study's title, if it has one.}
 
 \item{external}{Other cohorts by name, each after \code{\link[=pf_km_scan]{pf_km_scan()}} on the top genes. The external cohorts
 of \code{\link[=pf_validate]{pf_validate()}} are already in its result.}
+
+\item{figures}{A folder in which to write the validation's figures too, as PDF and SVG with editable
+text, 89 or 183 mm wide. \code{overwrite} applies to them as well.}
 }
 \value{
 \code{path}, invisibly.

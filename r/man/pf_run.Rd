@@ -76,10 +76,15 @@ in a column. By default, the container's \code{colData} or \verb{$samples}.}
 \item{name, title}{What to call this cohort (by default, after its file) and the signature. The title
 heads the report, the calculator and the tables.}
 
-\item{method, prior, adjust_for, n_resamples}{See the description above.}
+\item{method}{\code{gated}, \code{selection_layer}, \code{wavelet_cnn}, \code{swt_cnn}, \code{lasso} or \code{univariate}.}
 
 \item{n_genes}{The most genes, or \code{"auto"} to choose between 1 and 30 by inner cross-validation. The
 default is 10, except that \code{lasso} and \code{gene_list} keep all of theirs.}
+
+\item{prior}{Outside evidence, by name. Each source is a cohort with survival, z statistics by gene (a
+named vector, a table or its file, positive for worse survival) or a TCGA project's name.}
+
+\item{adjust_for}{\verb{$samples} columns, such as stage and age. Genes are chosen for what they add to these.}
 
 \item{external}{A named list of cohorts with follow-up, each from \code{\link[=pf_read]{pf_read()}} or a container. The
 signature is tested in each.}
@@ -108,14 +113,14 @@ and, given methylation, carry a DMP.}
 \item{gene_lists}{Further comparators by name: genes, which are refitted by ridge Cox in each fold; or
 weights by gene or a \code{Signature}, which are not. One with under half of its genes measured is skipped.}
 
-\item{covariates}{\verb{$samples} columns for a genes + clinical model, which is saved with the signature. By
-default, those of \code{adjust_for}.}
+\item{covariates}{\verb{$samples} columns for a \code{clinical} model, and for one \code{combined} with the signature.
+By default, those of the stored signature or of \code{adjust_for}.}
 
 \item{subgroups}{\verb{$samples} columns, such as a treatment, in whose levels the score is tested. By
 default, the covariates.}
 
 \item{programs}{What the score might only reflect: \code{"moffitt2015"} and \code{"proliferation"} (the default),
-GMT files and \verb{$samples} columns; or a named list of gene lists.}
+GMT files and \verb{$samples} columns; or a named list of gene lists or of weights by gene.}
 
 \item{horizons}{The times, in years, at which AUC and predicted chances are judged. By default three that
 suit the follow-up: 0.5, 1 and 2 in pancreatic cancer.}
@@ -127,6 +132,9 @@ comparators, calibration, clinical models and the nulls use the first two repeat
 externally.}
 
 \item{n_permutations}{Shuffles for the permutation p of the whole recipe, and for the genes' q-values.}
+
+\item{n_resamples}{Give each gene the \code{frequency} with which it is chosen in this many refits on 80\% of
+the patients.}
 
 \item{n_jobs}{The number of processes. It does not change the result.}
 

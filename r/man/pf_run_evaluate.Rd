@@ -63,16 +63,27 @@ in a column. By default, the container's \code{colData} or \verb{$samples}.}
 \item{standardized}{Whether a table's weights are per standard deviation of each gene, and not per log2
 unit.}
 
-\item{covariates}{\verb{$samples} columns to adjust the score for. By default those of the signature's own
-clinical models, which are then tested too. For other columns, clinical models are cross-validated in
-this cohort.}
+\item{covariates}{\verb{$samples} columns for a \code{clinical} model, and for one \code{combined} with the signature.
+By default, those of the stored signature or of \code{adjust_for}.}
 
-\item{subgroups, programs, horizons, mix_endpoints}{See the description above.}
+\item{subgroups}{\verb{$samples} columns, such as a treatment, in whose levels the score is tested. By
+default, the covariates.}
 
-\item{baselines, gene_lists}{Formulas to compare with: built-in names, and weights by gene or a
-\code{Signature} under any name.}
+\item{programs}{What the score might only reflect: \code{"moffitt2015"} and \code{"proliferation"} (the default),
+GMT files and \verb{$samples} columns; or a named list of gene lists or of weights by gene.}
 
-\item{n_random}{How many sets of random genes to give the formula's weights.}
+\item{horizons}{The times, in years, at which AUC and predicted chances are judged. By default three that
+suit the follow-up: 0.5, 1 and 2 in pancreatic cancer.}
+
+\item{baselines}{Comparators on the same folds: methods, the published lists \code{"mori2021"} and
+\code{"tang2021"}, or the formulas \code{"moffitt2015"} and \code{"proliferation"}. The default is LASSO where R has
+glmnet; a baseline that is named must be able to run.}
+
+\item{gene_lists}{Further comparators by name: genes, which are refitted by ridge Cox in each fold; or
+weights by gene or a \code{Signature}, which are not. One with under half of its genes measured is skipped.}
+
+\item{n_random}{How many random signatures of the same size to refit on the same folds, and to test
+externally.}
 
 \item{batch}{A clinical column of batches or centres, each of which gets its own scaling and baseline
 hazard.}
@@ -80,6 +91,9 @@ hazard.}
 \item{name}{What to call the cohort. By default, it is called after its file.}
 
 \item{title}{What to call the signature. It heads the report, the calculator and the tables.}
+
+\item{mix_endpoints}{Allow an external cohort whose endpoint is another one. Every output then names
+both.}
 
 \item{overwrite}{Whether to replace what an earlier call wrote.}
 

@@ -64,18 +64,19 @@ Without them the outcome is survival.}
 
 \item{method}{\code{gated}, \code{selection_layer}, \code{wavelet_cnn}, \code{swt_cnn}, \code{lasso} or \code{univariate}.}
 
-\item{n_genes}{The size of the model behind \code{in_signature} and \code{frequency}; 10 by default.}
+\item{n_genes}{The most genes, or \code{"auto"} to choose between 1 and 30 by inner cross-validation. The
+default is 10, except that \code{lasso} and \code{gene_list} keep all of theirs.}
 
-\item{external}{Cohorts with survival, in which the best \code{n_genes} that they measure get a Kaplan–Meier
-scan.}
+\item{external}{A named list of cohorts with follow-up, each from \code{\link[=pf_read]{pf_read()}} or a container. The best
+genes that each measures get a Kaplan-Meier scan in it.}
 
 \item{min_expression}{Keep to genes whose median log2 expression reaches this. For counts, 1 is 1 CPM and
 4 is 15 CPM.}
 
 \item{protein_coding}{Keep to protein-coding genes, as \verb{$genes$gene_type} gives them.}
 
-\item{n_permutations}{Give each gene a \code{qvalue} from this many refits on shuffled outcomes. 100 is
-usually enough.}
+\item{n_permutations}{How many times to validate the whole recipe on shuffled outcomes, for a permutation
+p.}
 
 \item{n_resamples}{Give each gene the \code{frequency} with which it is chosen in this many refits on 80\% of
 the patients.}

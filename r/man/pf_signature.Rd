@@ -67,8 +67,8 @@ default, those of \code{adjust_for}.}
 \item{measurable_in}{Other cohorts, or lists of gene names. The signature keeps to genes that all of them
 measure.}
 
-\item{n_permutations}{Give each gene a \code{qvalue} from this many refits on shuffled outcomes. 100 is
-usually enough.}
+\item{n_permutations}{How many times to validate the whole recipe on shuffled outcomes, for a permutation
+p.}
 
 \item{n_resamples}{Give each gene the \code{frequency} with which it is chosen in this many refits on 80\% of
 the patients.}

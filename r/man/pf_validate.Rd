@@ -79,7 +79,7 @@ By default, those of the stored signature or of \code{adjust_for}.}
 default, the covariates.}
 
 \item{programs}{What the score might only reflect: \code{"moffitt2015"} and \code{"proliferation"} (the default),
-GMT files and \verb{$samples} columns; or a named list of gene lists.}
+GMT files and \verb{$samples} columns; or a named list of gene lists or of weights by gene.}
 
 \item{horizons}{The times, in years, at which AUC and predicted chances are judged. By default three that
 suit the follow-up: 0.5, 1 and 2 in pancreatic cancer.}

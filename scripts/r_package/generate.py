@@ -56,6 +56,8 @@ COHORT, PATH = "A [pf_cohort].", "`path`, invisibly."
 STUDY = "A [pf_result]. [pf_get()] fetches the study's other results from it."
 SIGNATURE = "A [pf_result] that holds the signature and no cohort."
 READING = ("x", *FOLLOW_UP, "clinical", "time_unit", "units", "assay", "samples_in")
+#: Where to look for an analysis's option if its own docstring leaves it out.
+RELATIVES = (pf.tl.validate, pf.tl.signature, pf.tl.select, pf.tl.evaluate, pf.run, pf.read)
 #: The functions that do not follow the rule of their module.
 SPECIAL = [
     direct("read", "pf_read", "read_cohort", COHORT, *READING),
@@ -65,6 +67,7 @@ SPECIAL = [
     Wrapper("evaluate", "pf_run_evaluate", "run_study", ("x", "signature", *FOLLOW_UP), STUDY),
     direct("demo", "pf_demo", "call_directly", COHORT, "out"),
     direct("report", "pf_report", "write_report", PATH, "x", "path"),
+    direct("submission", "pf_submission", "write_report", "`out`, invisibly.", "x", "out"),
     direct("calculator", "pf_calculator", "write_calculator", PATH, "signature", "path"),
     direct("Signature.from_formula", "pf_from_formula", "from_formula", SIGNATURE, "weights"),
     Wrapper("Signature.adapt", "pf_adapt", "adapt_signature", ("signature", "x"), SIGNATURE),
@@ -162,7 +165,7 @@ def describe_dots(wrapper: Wrapper) -> str:
 
 
 def describe(wrapper: Wrapper, argument: str) -> str:
-    """R's own words, or the docstring's, or those of a function that the docstring refers to."""
+    """R's own words, or the docstring's, or those of a related function."""
     if argument == "...":
         return describe_dots(wrapper)
     if argument == "x" and wrapper.through in ("draw", "fetch", "write_report"):
@@ -175,11 +178,9 @@ def describe(wrapper: Wrapper, argument: str) -> str:
     if argument in DESCRIPTIONS:
         return DESCRIPTIONS[argument]
     if wrapper.reads:
-        for other in (pf.tl.signature, pf.tl.select, pf.tl.validate, pf.tl.evaluate, pf.run, pf.read):
-            name = f"tl.{other.__name__}" if other.__module__.startswith("pancfs.tl") else other.__name__
-            referred = re.search(rf"`(pancfs\.{name}|{other.__name__})`", own.text)
-            if referred and argument in Docstring.of(other).parameters:
-                return Docstring.of(other).parameters[argument]
+        for other in RELATIVES:
+            if words := Docstring.of(other).parameters.get(argument):
+                return words
     return "See the description above."
 
 

@@ -38,6 +38,7 @@ R_ARGUMENTS = {
     "cv": '`"cohorts"`, or a list of folds, each `list(train, test)` of sample names. By default, five folds.',
     "signature": _SIGNATURE,
     "weights": 'A numeric vector named by gene, or the name of a built-in formula, such as `"moffitt2015"`.',
+    "pf_run_select:external": f"{_COHORTS} The best genes that each measures get a Kaplan-Meier scan in it.",
     "pf_read:assay": 'Which assay of a `SummarizedExperiment`. By default `"counts"`, or else the first.',
     "pf_run:external": f"{_COHORTS} The signature is tested in each.",
     "pf_run:pool": f"{_COHORTS} The signature is trained on these as well.",
@@ -79,7 +80,6 @@ _WORDS = {
 
 @dataclass(frozen=True)
 class Docstring:
-    text: str
     summary: str
     details: str
     parameters: dict[str, str]
@@ -98,7 +98,7 @@ class Docstring:
             for name in names.split(",")
         }
         parts = [f"* {names}: {words}" for names, words in _entries(sections.get("Returns", ""))]
-        return cls(text, summary, "\n\n".join(details), parameters, "\n".join(parts))
+        return cls(summary, "\n\n".join(details), parameters, "\n".join(parts))
 
 
 def _entries(section: str) -> list[tuple[str, str]]:

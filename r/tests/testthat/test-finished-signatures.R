@@ -44,7 +44,10 @@ test_that("a signature adapts to qPCR, and then scores one patient as it does ma
   ct <- 35 - logged[c(names(coef(fit)), references), ]
   local <- quiet(pf_adapt(fit, ct, units = "ct", reference_genes = references, assay = "our qPCR"))
   risk <- quiet(predict(local, ct))
-  expect_gt(stats::cor(risk, quiet(predict(fit, other))), 0.9)
+  genes <- names(coef(fit))
+  spread <- apply(log2(edgeR::cpm(counts[, clinical$tissue == "tumor"]) + 1)[genes, ], 1, stats::sd)
+  relative <- scale(colMeans(ct[references, ]) - t(ct[genes, ]))
+  expect_equal(stats::cor(risk, c(relative %*% (coef(fit) * spread))), 1, tolerance = 1e-3)
   expect_equal(unname(quiet(predict(local, ct[, 4] + 2))), unname(risk[4]), tolerance = 1e-4)
   expect_equal(quiet(pf_score(ct, local))$table$risk, unname(risk), tolerance = 1e-4)
   rescaled <- quiet(predict(fit, ct, rescale = "cohort", units = "ct", reference_genes = references))
@@ -55,10 +58,13 @@ test_that("a signature adapts to qPCR, and then scores one patient as it does ma
 
 test_that("the other whole studies write their folders", {
   out <- tempfile()
-  tested <- quiet(pf_run_evaluate(other, fit, Surv(time, event) ~ age, out = out, n_random = 0, seed = 0))
+  tested <- quiet(pf_run_evaluate(other, weights, standardized = TRUE, out = out, n_random = 0, seed = 0))
+  other$samples$risk <- c(scale(t(logged[names(weights), ])) %*% weights)
+  expected <- survival::concordance(survival::Surv(time, event) ~ risk, other$samples, reverse = TRUE)
+  expect_equal(tested$table$estimate[1], expected$concordance, tolerance = 1e-3)
   expect_equal(utils::read.delim(file.path(out, "validation.tsv"))$estimate, tested$table$estimate, tolerance = 1e-3)
   out <- tempfile()
-  ranked <- quiet(pf_run_select(cohort, horizon = 500, method = "univariate", out = out, seed = 0))
+  ranked <- quiet(pf_run_select(cohort, horizon = 500, n_genes = 3, out = out, seed = 0))
   expect_true(any(rownames(ranked$table)[1:3] %in% planted))
   expect_true(file.exists(file.path(out, "report.html")))
   expect_output(print(summary(pf_get(ranked, "validation"))), "auc")

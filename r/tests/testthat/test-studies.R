@@ -12,6 +12,7 @@ test_that("a whole study writes its folder, and comes back as a result", {
   expect_true(all(c("report.html", "signature.json", "validation.tsv", "results.h5ad") %in% dir(out)))
   expect_identical(coef(pf_load_signature(file.path(out, "signature.json"))), coef(study))
   expect_true(all(names(coef(study)) %in% rownames(pf_get(study, "key_genes")$table)))
+  expect_true("methods.md" %in% dir(quiet(pf_submission(study, tempfile()))))
   expect_figure(study)
   expect_figure(study, "kaplan_meier")
   expect_figure(pf_get(study, "ranking"))
