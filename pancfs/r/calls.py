@@ -116,7 +116,7 @@ def r_result(adata: AnnData, key: str) -> dict[str, object]:
     parts = {name: part for name, part in adata.uns[key].items() if name != "record"}
     if "json" in parts:
         parts = r_signature(parts.pop("json")) | parts
-        if ranking_key := parts["params"].get("ranking_key"):  # an evaluated signature has none
+        if ranking_key := adata.uns[key]["params"].get("ranking_key"):  # an evaluated signature has none
             parts["ranking"] = adata.uns[ranking_key]["table"]
     elif "signature_key" in parts.get("params", ()):
         parts["signature"] = r_signature(adata.uns[parts["params"]["signature_key"]]["json"])["signature"]
@@ -167,7 +167,9 @@ def r_help(name: str) -> str:
     return f"{inspect.getdoc(function)}\n\nDefaults\n--------\n{defaults}"
 
 
-def r_plot(name: str, adata: AnnData, keys: dict[str, str], options: Keywords, vector: bool) -> dict[str, object]:
+def r_plot(
+    name: str, adata: AnnData, keys: dict[str, str], options: Keywords, vector: bool
+) -> dict[str, object]:
     """A plot as a PNG and, for a ``vector`` device, as the shapes that R draws."""
     import matplotlib.pyplot as plt
 

@@ -12,6 +12,7 @@ from matplotlib.image import imsave
 from matplotlib.path import Path
 from matplotlib.transforms import Bbox, Transform
 from matplotlib.typing import ColorType
+from numpy.typing import ArrayLike
 
 DPI = 300
 _MARGIN = 0.1  # inches, as in savefig
@@ -19,7 +20,7 @@ _GAP = np.full((1, 2), np.nan)
 
 
 class _Shape(NamedTuple):
-    """The points from ``first`` to ``last``, counted from 1, and the box that clips them. Sizes are pixels."""
+    """The points from ``first`` to ``last``, counted from 1, and the box that clips them, in pixels."""
 
     first: int
     last: int
@@ -60,7 +61,7 @@ class _Recorder(RendererBase):
         gc: GraphicsContextBase,
         path: Path,
         transform: Transform,
-        rgbFace: ColorType | None = None,  # noqa: N803
+        rgbFace: ColorType | None = None,
     ) -> None:
         pieces = [np.asarray(piece) for piece in path.to_polygons(transform, closed_only=False)]
         pieces = [piece for piece in pieces if len(piece) > 1]
@@ -79,12 +80,13 @@ class _Recorder(RendererBase):
         self.shapes.append(shape)
 
     def draw_image(
-        self, gc: GraphicsContextBase, x: float, y: float, im: np.ndarray, transform: object = None  # type: ignore[override]
+        self, gc: GraphicsContextBase, x: float, y: float, im: ArrayLike, transform: object = None
     ) -> None:
+        pixels = np.ascontiguousarray(np.asarray(im)[::-1])
         file = io.BytesIO()
-        imsave(file, np.ascontiguousarray(im[::-1]), format="png")
+        imsave(file, pixels, format="png")
         self.images.append(bytearray(file.getvalue()))
-        corners = np.array([[x, y], [x + im.shape[1], y + im.shape[0]]])
+        corners = np.array([[x, y], [x + pixels.shape[1], y + pixels.shape[0]]])
         self.shapes.append(self._shape(gc, corners)._replace(image=len(self.images)))
 
     def _shape(self, gc: GraphicsContextBase, points: np.ndarray) -> _Shape:
@@ -108,7 +110,7 @@ def _dashes(gc: GraphicsContextBase) -> str:
 
 
 def drawing_of(figure: Figure) -> dict[str, object]:
-    """The figure's ``box``, its ``shapes`` in the order of drawing, their ``x`` and ``y``, and its ``images``."""
+    """The figure's ``box``, its ``shapes`` from back to front, their ``x`` and ``y``, and ``images``."""
     figure.set_dpi(DPI)
     figure.draw_without_rendering()
     figure.set_layout_engine("none")

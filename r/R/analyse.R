@@ -28,26 +28,28 @@ from_result <- function(kind, options) {
   implied <- switch(kind,
     validate = list(key = key_of(x, "signature")),
     key_genes = list(deg_key = key_of(x, "deg"), dmp_key = key_of(options[["methylation"]], "dmp")),
-    enrich = list(genes = own$params$ranking_key %||% key_of(x, c("select", "deg", "key_genes")) %||% "ranking"),
+    enrich = list(genes = own$params$ranking_key %||% key_of(x, c("select", "deg", "key_genes"))),
     score = c(list(signature = own), if (!inherits(x, c("pf_cohort", "pf_result"))) {
       scoring_reading(options[["signature"]], list(), options[["rescale"]])
     })
   )
-  implied <- without(compact(implied), names(compact(options)))
+  options <- without(options, setdiff(names(implied), names(compact(options))))
+  implied <- without(compact(implied), names(options))
   options[names(implied)] <- implied
   options
 }
 
 run_study <- function(name, options) {
   methylation <- options[["methylation"]]
-  if (!is.null(methylation) && !is.null(options[["clinical"]])) {
+  unread <- !is.null(methylation) && !inherits(methylation, c("pf_cohort", "pf_result"))
+  if (unread && !is.null(options[["clinical"]])) {
     shared <- options[names(options) %in% c("time", "event", "clinical", "time_unit")]
-    if (!inherits(methylation, c("pf_cohort", "pf_result"))) options$methylation <- as_cohort(methylation, shared)
+    options$methylation <- as_cohort(methylation, shared)
   }
   cohort <- cohort_for(options)
   kind <- if (name == "select") "select" else "validate"
-  arguments <- list(name = name, adata = cohort, options = for_python(options, cohort), key = usual_keys[[kind]])
-  result(python_call("study", arguments), kind)
+  arguments <- list(name = name, adata = cohort, options = for_python(options, cohort))
+  result(python_call("study", c(arguments, key = usual_keys[[kind]])), kind)
 }
 
 call_directly <- function(name, options) {
@@ -56,7 +58,8 @@ call_directly <- function(name, options) {
 }
 
 add_to_cohort <- function(name, options) {
-  call_directly(name, c(list(adata = cohort_for(options), copy = TRUE), without(options, c("x", read_options()))))
+  own <- without(options, c("x", read_options()))
+  call_directly(name, c(list(adata = cohort_for(options), copy = TRUE), own))
 }
 
 write_report <- function(name, options) {

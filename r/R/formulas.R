@@ -34,12 +34,16 @@ with_formulas <- function(options, known, owner) {
 # The terms that + joins on the right side.
 terms_of <- function(formula) {
   split <- function(side) {
-    if (is_call_to(side, "+")) unlist(lapply(as.list(side)[-1], split)) else if (!identical(side, 1)) list(side)
+    if (is_call_to(side, "+")) {
+      unlist(lapply(as.list(side)[-1], split))
+    } else if (!identical(side, 1)) {
+      list(side)
+    }
   }
   as.list(split(formula[[length(formula)]]))
 }
 
-is_call_to <- function(code, name) is.call(code) && deparse1(code[[1]]) %in% c(name, paste0("survival::", name))
+is_call_to <- function(code, name) is.call(code) && sub("^survival::", "", deparse1(code[[1]])) == name
 
 column_names <- function(terms) {
   for (term in terms) {
@@ -78,27 +82,40 @@ formula_outcome <- function(outcome, data) {
     input_error("The formula holds the event, so give other options by name, as in clinical = patients.")
   }
   parts <- surv_arguments(formula) %||% list(time = formula[[2]])
-  table <- clinical_table(data, outcome$clinical)
-  if (is.null(table) && inherits(data$values, c("pf_cohort", "pf_result"))) {
-    table <- clinical_table(list(samples = cohort_in(data$values)$samples, ids = data$ids), NULL)
-  }
-  in_file <- is.character(table) || (is.null(table) && is.character(data$values))
-  columns <- names(table %||% if (is.data.frame(data$values)) data$values)
-  is_column <- vapply(parts, function(code) is.symbol(code) && (in_file || deparse1(code) %in% columns), NA)
+  table <- formula_table(data, outcome$clinical)
+  source <- table %||% data$values
+  columns <- if (is.data.frame(source)) names(source)
+  in_file <- is.character(source)
+  is_column <- vapply(parts, function(code) is.symbol(code) & (in_file | deparse1(code) %in% columns), NA)
   if (all(is_column)) {
     return(c(lapply(parts, as.character), list(clinical = outcome$clinical)))
   }
-  if (is.null(table) || (is.null(outcome$clinical) && !any(all.vars(formula[[2]]) %in% columns))) {
+  if (is.null(outcome$clinical) && !any(all.vars(formula[[2]]) %in% columns)) {
     return(lapply(parts, evaluated, NULL, formula))
   }
   for (part in names(parts)[!is_column]) {
-    if (!any(all.vars(parts[[part]]) %in% columns)) {
-      input_error("The formula's ", deparse1(parts[[part]]), " must be a column of the clinical table.")
-    }
-    table[[paste0("formula_", part)]] <- evaluated(parts[[part]], table, formula)
+    table[[paste0("formula_", part)]] <- computed_column(parts[[part]], table, formula)
     parts[[part]] <- paste0("formula_", part)
   }
   c(lapply(parts, as.character), list(clinical = table))
+}
+
+formula_table <- function(data, clinical) {
+  if (inherits(data$values, c("pf_cohort", "pf_result"))) {
+    data$samples <- cohort_in(data$values)$samples
+  }
+  clinical_table(data, clinical)
+}
+
+# A vector from outside the table could be in the order of its rows or in that of the samples.
+computed_column <- function(code, table, formula) {
+  if (!any(all.vars(code) %in% names(table))) {
+    input_error(
+      "The formula's ", deparse1(code), " must be a column of the clinical table. ",
+      "To compute it from columns, give that table as a data frame, with clinical =."
+    )
+  }
+  evaluated(code, table, formula)
 }
 
 evaluated <- function(code, table, formula) {

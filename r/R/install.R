@@ -11,7 +11,7 @@ python_in <- function(folder) {
   file.path(folder, if (.Platform$OS.type == "windows") "Scripts/python.exe" else "bin/python")
 }
 
-# What pf_install() asked reticulate for. No index is trusted to have pancfs, so each session names its source.
+# What pf_install() asked reticulate for. A package index may not have pancfs, so this names its source.
 requirement_file <- function() file.path(tools::R_user_dir("pancfs", "config"), "requirement.txt")
 
 has_py_require <- function() "py_require" %in% getNamespaceExports("reticulate")
@@ -108,12 +108,12 @@ requirement <- function(source, extras) {
 # Returns the folder of its libraries.
 check_python <- function(python) {
   if (!nzchar(Sys.which(python))) {
-    setup_error("There is no '", python, "'. Give one of these as python =: ", toString(python_versions))
+    setup_error("There is no '", python, "'. Give one of these versions: ", toString(python_versions))
   }
   script <- system.file("describe_python.py", package = "pancfs")
   facts <- system2(python, shQuote(script), stdout = TRUE)
   if (!facts[1] %in% python_versions) {
-    setup_error(python, " is Python ", facts[1], ". Give one of these as python =: ", toString(python_versions))
+    setup_error(python, " is Python ", facts[1], ". Give one of these versions: ", toString(python_versions))
   }
   if (facts[2] != "True") {
     setup_error(python, " has no shared library. ", shared_library_advice)

@@ -38,7 +38,9 @@ plot.pf_cohort <- plot.pf_result
 
 #' @rdname plot.pf_result
 #' @export
-pf_plots <- function() sort(sub("^pf_plot_", "", grep("^pf_plot_", getNamespaceExports("pancfs"), value = TRUE)))
+pf_plots <- function() {
+  sort(sub("^pf_plot_", "", grep("^pf_plot_", getNamespaceExports("pancfs"), value = TRUE)))
+}
 
 draw <- function(name, options) {
   if (grDevices::dev.cur() == 1) grDevices::dev.new()
@@ -73,7 +75,10 @@ draw_shapes <- function(drawing) {
     if (shapes$image[i] > 0) draw_image(drawing$images[[shapes$image[i]]], c(x, y), interpolate = FALSE)
     if (nzchar(shapes$fill[i])) graphics::polypath(x, y, col = shapes$fill[i], border = NA)
     if (nzchar(shapes$stroke[i])) {
-      graphics::lines(x, y, col = shapes$stroke[i], lwd = widths[i], lty = shapes$dashes[i], lend = shapes$ends[i])
+      graphics::lines(
+        x, y,
+        col = shapes$stroke[i], lwd = widths[i], lty = shapes$dashes[i], lend = shapes$ends[i]
+      )
     }
   }
 }

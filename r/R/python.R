@@ -13,8 +13,8 @@ python_call <- function(name, arguments = list()) {
     warning(condition(line, c("pancfs_warning", "warning")))
   }
   if (!is.null(reply$error)) {
-    kind <- c(InputError = "pancfs_input_error", RUnavailableError = "pancfs_setup_error")[unlist(reply$kinds)]
-    fail(reply$error, kind[!is.na(kind)])
+    classes <- c(InputError = "pancfs_input_error", RUnavailableError = "pancfs_setup_error")
+    fail(reply$error, classes[names(classes) %in% reply$kinds])
   }
   decode(reply$value, lent = unlist(arguments$values[arguments$names == "adata"], FALSE)$matrices)
 }

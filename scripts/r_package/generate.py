@@ -227,7 +227,10 @@ def help_page(wrapper: Wrapper, names: dict[str, str]) -> list[str]:
         "@description",
         in_r_terms(f"{docstring.summary}\n\n{docstring.details}".strip(), names, wrapper.python),
         "",
-        *(f"@param {','.join(each)} {in_r_terms(words, names, wrapper.python)}" for words, each in sharing.items()),
+        *(
+            f"@param {','.join(each)} {in_r_terms(words, names, wrapper.python)}"
+            for words, each in sharing.items()
+        ),
         f"@return {in_r_terms(value, names, wrapper.python)}",
     ]
     lines = comment("\n".join(text))
@@ -257,7 +260,8 @@ def methods_page() -> list[str]:
         shown = ", ".join(f"`{key} = {r_literal(value)}`" for key, value in settings.items())
         items.append(f'* `"{name}"`: {METHODS[name].label}. Settings: {shown or "none"}.')
     introduction = (
-        "Methods and their settings\n\n@description\nChoose one with `method`, and give its settings by name, "
+        "Methods and their settings\n\n@description\nChoose one with `method`, and give its settings by "
+        "name, "
         'as in `pf_signature(x, method = "selection_layer", trials = 100)`. The defaults are shown.\n'
     )
     return [*comment("\n".join([introduction, *items, "@name pf_methods"])), "NULL"]

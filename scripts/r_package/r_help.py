@@ -11,10 +11,10 @@ _SIGNATURE = (
     'built-in formula, such as `"moffitt2015"`.'
 )
 _FOLLOW_UP = (
-    "The follow-up. Either a formula as `time`, such as `Surv(os_days, died) ~ age + stage`, whose right side "
-    "gives the covariates; two column names; two vectors; or a `Surv` object or the name of a column that "
-    "holds one. Vectors with names are joined by name, and others must be in the order of the columns of `x`. "
-    "By default, the columns of overall survival."
+    "The follow-up. Either a formula as `time`, such as `Surv(os_days, died) ~ age + stage`, whose right "
+    "side gives the covariates; two column names; two vectors; or a `Surv` object or the name of a column "
+    "that holds one. Vectors with names are joined by name, and others must be in the order of the columns "
+    "of `x`. By default, the columns of overall survival."
 )
 _COHORTS = "A named list of cohorts with follow-up, each from [pf_read()] or a container."
 
@@ -35,7 +35,7 @@ R_ARGUMENTS = {
         "generator, so [set.seed()] governs the result."
     ),
     "cohorts": _COHORTS,
-    "cv": '`"cohorts"`, or a list of folds, each `list(train, test)` of sample names. By default, five folds.',
+    "cv": '`"cohorts"`, or a list of folds, each `list(train, test)` of sample names. By default, 5 folds.',
     "signature": _SIGNATURE,
     "weights": 'A numeric vector named by gene, or the name of a built-in formula, such as `"moffitt2015"`.',
     "pf_run_select:external": f"{_COHORTS} The best genes that each measures get a Kaplan-Meier scan in it.",
@@ -44,7 +44,7 @@ R_ARGUMENTS = {
     "pf_run:pool": f"{_COHORTS} The signature is trained on these as well.",
     "pf_score:signature": f"{_SIGNATURE} By default, the one that `x` holds.",
     "pf_calculator:signature": "A result that holds a signature, or its file.",
-    "pf_adapt:x": "20 or more tumours on the new assay, as anything that [pf_read()] takes. No outcome is used.",
+    "pf_adapt:x": "20 or more tumours on the new assay, in any form of [pf_read()]. No outcome is used.",
     "pf_simulate_methylation:cohort": "A cohort from [pf_simulate()].",
 }
 

@@ -34,14 +34,18 @@ def test_the_help_pages_have_not_drifted(generate, tmp_path):
     generate.write_help_pages(copy)
 
     def pages(package):
-        return {path.name: path.read_text("utf-8") for path in [*package.glob("man/*"), package / "NAMESPACE"]}
+        return {
+            path.name: path.read_text("utf-8") for path in [*package.glob("man/*"), package / "NAMESPACE"]
+        }
 
     assert pages(ROOT / "r") == pages(copy), ADVICE
 
 
 def test_every_public_function_is_in_r(generate):
     wanted = {name for name in pf.__all__ if inspect.isfunction(getattr(pf, name))} - {"workers", "doctor"}
-    wanted |= {f"{part}.{name}" for part in ("pp", "tl", "pl", "datasets") for name in getattr(pf, part).__all__}
+    wanted |= {
+        f"{part}.{name}" for part in ("pp", "tl", "pl", "datasets") for name in getattr(pf, part).__all__
+    }
     assert wanted | {"get.independence"} <= {wrapper.python for wrapper in generate.wrappers()}
     assert generate.examples().keys() <= {wrapper.name for wrapper in generate.wrappers()}
 

@@ -17,10 +17,11 @@ test_that("a signature finds planted genes, and predicts by its formula", {
   expect_equal(unname(quiet(predict(fit, new[, 7]))), unname(risk[7]))
   expect_equal(quiet(predict(fit, edgeR::DGEList(new))), risk)
   expect_equal(predict(fit), quiet(predict(fit, counts)))
-  expect_named(predict(fit, other, type = "all", years = 2), c("risk", "risk_group", "survival_2y"))
+  everything <- predict(fit, other, type = "all", years = 2)
+  expect_named(everything, c("risk", "risk_group", "survival_2y", "scaling"))
   expect_equal(pf_score(other, fit)$cohort$samples$risk, unname(risk))
   expect_refusal(predict(fit, logged[rownames(logged) != names(coef(fit))[1], ]), names(coef(fit))[1])
-  expect_refusal(predict(fit, logged + 9), "rescale")
+  expect_refusal(predict(fit, logged + 9, units = "log"), "rescale")
   expect_output(print(fit), "risk =")
 })
 

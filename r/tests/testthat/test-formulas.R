@@ -5,11 +5,13 @@ test_that("a formula gives the follow-up, wherever its variables are", {
   outcome <- function(...) as.list(read(...)$samples[c("time", "event")])
   table <- transform(clinical, status = ifelse(os_event == 1, "Dead", "Alive"))[rev(rownames(clinical)), ]
   expect_equal(outcome(counts, Surv(os_days, status) ~ 1, clinical = table), expected)
-  expect_equal(outcome(counts, Surv(event = status == "Dead", time = os_days) ~ 1, clinical = table), expected)
+  by_name <- Surv(event = status == "Dead", time = os_days) ~ 1
+  expect_equal(outcome(counts, by_name, clinical = table), expected)
   in_weeks <- survival::Surv(os_days / 7, status) ~ 1
   expect_equal(outcome(counts, in_weeks, clinical = table, time_unit = "weeks"), expected)
   expect_refusal(pf_read(counts, Surv(os_days / 5, status) ~ 1, clinical = table), "time_unit")
-  utils::write.csv(cbind(sample = rownames(table), table), file <- tempfile(fileext = ".csv"), row.names = FALSE)
+  file <- tempfile(fileext = ".csv")
+  utils::write.csv(cbind(sample = rownames(table), table), file, row.names = FALSE)
   expect_equal(outcome(counts, Surv(os_days, status) ~ 1, clinical = file), expected)
   days <- clinical$os_days
   died <- clinical$os_event

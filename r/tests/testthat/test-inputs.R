@@ -56,7 +56,7 @@ test_that("follow-up that could be joined wrongly is refused", {
 })
 
 test_that("Python's checks reach R", {
-  expect_refusal(pf_read(counts, replace(days, 2, -1), died), colnames(counts)[2])
+  expect_message(pf_read(counts, replace(days, 2, -1), died), "negative or impossible times left out: 1")
   expect_refusal(pf_read(counts, days, replace(died, 1, 7)), "7")
   expect_refusal(pf_read(counts, clinical = data.frame(clinical[1], time = days, event = died)), "time_unit")
   expect_refusal(pf_read(replace(counts, 3, Inf)), "GENE00003 is infinite")
@@ -65,13 +65,13 @@ test_that("Python's checks reach R", {
   expect_refusal(pf_read(unname(counts)), "row names")
   expect_refusal(pf_read(data.frame(counts, row.names = NULL)), "no gene names")
   expect_refusal(pf_signature(counts, days, died * 0), "0 events|no events")
-  expect_refusal(pf_deg(log2(counts + 1), clinical = clinical), "counts")
+  expect_refusal(pf_deg(log2(edgeR::cpm(counts) + 1), clinical = clinical), "counts")
   expect_refusal(pf_validate(fit, external = list(same = cohort)), "also in")
   expect_refusal(pf_validate(fit, external = cohort), "a name for each")
   damaged <- counts
   rownames(damaged)[1] <- "1-Mar"
   expect_warning(read(damaged), "1-Mar", class = "pancfs_warning")
-  expect_message(expect_message(pf_read(counts, days, died), "Follow-up"), "read counts")
+  expect_message(pf_read(counts, days, died), "Median follow-up.*read counts")
 })
 
 test_that("missing outcomes are left out and counted", {
