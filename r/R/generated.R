@@ -38,7 +38,7 @@ NULL
 #' @param ... Must be empty. Give the arguments after it by their full names.
 #' @param mix_endpoints Allow cohorts whose endpoints differ. The pooled endpoint is then named after all of
 #'   them.
-#' @param key_added The name to store the result under, for [pf_get()].
+#' @param key_added The name of the new `$samples` column that says which cohort a patient is from.
 #' @param time_key The `$samples` column of the follow-up time. By default `time`, or else that of overall
 #'   survival.
 #' @param event_key The `$samples` column of the event. By default, the one that goes with the time.
@@ -83,7 +83,7 @@ pf_combine <- function(cohorts, ..., mix_endpoints = FALSE, key_added = "cohort"
 #' @param ... Further options of [pf_read()], by name.
 #' @param clinical A data frame or file with a row for each sample or patient, and IDs in its row names or
 #'   in a column. By default, the container's `colData` or `$samples`.
-#' @param horizon In days.
+#' @param horizon The day of follow-up that separates a poor prognosis from a good one.
 #' @param key_added The name of the new column, and whether to write to a copy and return that.
 #' @param time_key The `$samples` column of the follow-up time. By default `time`, or else that of overall
 #'   survival.
@@ -120,7 +120,7 @@ pf_label_survival <- function(x, time = NULL, event = NULL, ..., clinical = NULL
 #' Put `X` on the log2 scale, by steps that need one sample alone.
 #'
 #' Counts become log2(CPM + 1) and linear values log2(x + 1). Log values, z-scores and methylation betas
-#' stay as they are, so a second call changes nothing. The `tl` functions do the same on the fly: call this
+#' stay as they are, so a second call changes nothing. The `tl` functions do the same themselves: call this
 #' to see or plot the values that they use.
 #'
 #' @param x Genes in rows and samples in columns: a matrix, a data frame, a `DGEList`, a
@@ -254,7 +254,7 @@ pf_cohort_check <- function(x, time = NULL, event = NULL, ..., clinical = NULL, 
 #' @param covariates Columns of `$samples`. Numbers count per unit; each level of a category is compared
 #'   with the commonest. A level of under 5 patients is merged with another, as its term's name shows.
 #' @param strata A column of `$samples` whose groups each get a baseline hazard of their own.
-#' @param apparent Whether these patients' outcomes chose or shaped a term, which makes the figures too
+#' @param apparent Whether these patients' outcomes chose or shaped a term, which makes the estimates too
 #'   good. By default, TRUE if a term is a stored signature's gene, or its score under any name.
 #' @param key_added Where the result goes in `uns`.
 #' @param time_key The `$samples` column of the follow-up time. By default `time`, or else that of overall
@@ -277,7 +277,7 @@ pf_cohort_check <- function(x, time = NULL, event = NULL, ..., clinical = NULL, 
 #'   `hazard_ratio` with its 95% interval from `low` to `high`, the Wald `pvalue`, the proportional-hazards
 #'   tests of the term (`ph_pvalue`) and of the model (`ph_global`), `n`, `events`, the patients left out
 #'   for a `missing` value, the term's `variable`, `apparent` and `flag`. A term that can't be estimated has
-#'   a flag and no figures.
+#'   a flag and no estimates.
 #' * `flow`: The samples left out of every model, with the reason.
 #' @examplesIf pf_available()
 #' cohort <- pf_simulate(n_tumors = 80, n_genes = 100, seed = 0)
@@ -421,8 +421,9 @@ pf_enrich <- function(x, genes = NULL, ..., gene_sets = c("GO:BP", "GO:CC", "GO:
 #'
 #' A signature's genes are rescaled within the cohort; if the cohort is on its scale, it is also scored as
 #' single patients would be, under the method `"frozen"`. A bare formula is split at its median here, and
-#' needs half of its genes. The result is read, drawn and reported like that of [pf_validate()], which
-#' explains the options that are not listed here.
+#' needs half of its genes. Read the result with [pf_get_validation()].
+#'
+#' The options not listed here are those of [pf_validate()].
 #'
 #' @param x Genes in rows and samples in columns: a matrix, a data frame, a `DGEList`, a
 #'   `SummarizedExperiment` or the path of a file. Or a cohort, or an earlier result, which carries its
@@ -441,13 +442,15 @@ pf_enrich <- function(x, genes = NULL, ..., gene_sets = c("GO:BP", "GO:CC", "GO:
 #'   this cohort.
 #' @param subgroups `$samples` columns, such as a treatment, in whose levels the score is tested. By
 #'   default, the covariates.
-#' @param programs What the score might only reflect: `"moffitt2015"` and `"proliferation"` (the default),
-#'   GMT files and `$samples` columns; or a named list of gene lists or of weights by gene.
+#' @param programs Known biology, to test whether the score adds anything to it: `"moffitt2015"` and
+#'   `"proliferation"` (the default), GMT files and `$samples` columns; or a named list of gene lists or of
+#'   weights by gene.
 #' @param horizons The times, in years, at which AUC and predicted chances are judged. By default three that
 #'   suit the follow-up: 0.5, 1 and 2 in pancreatic cancer.
 #' @param baselines,gene_lists Formulas to compare with: built-in names, and weights by gene or a
 #'   `Signature` under any name.
-#' @param n_random How many sets of random genes to give the formula's weights.
+#' @param n_random How many random signatures to compare with. Each has the formula's weights on genes drawn
+#'   at random.
 #' @param name What to call this cohort.
 #' @param mix_endpoints Allow an external cohort whose endpoint is another one. Every output then names
 #'   both.
@@ -486,10 +489,12 @@ pf_evaluate <- function(x, signature, time = NULL, event = NULL, ..., clinical =
   analyse("tl.evaluate", options)
 }
 
-#' Mark the DEGs that carry a DMP. Pass `mask_var="key_gene"` to any method to keep to them
+#' Mark the differentially expressed genes (DEGs) that carry a differentially methylated probe (DMP)
 #'
 #' @description
-#' Mark the DEGs that carry a DMP. Pass `mask_var="key_gene"` to any method to keep to them.
+#' Mark the differentially expressed genes (DEGs) that carry a differentially methylated probe (DMP).
+#'
+#' Pass `mask_var="key_gene"` to any method to keep to them.
 #'
 #' @param x Genes in rows and samples in columns: a matrix, a data frame, a `DGEList`, a
 #'   `SummarizedExperiment` or the path of a file. Or a cohort, or an earlier result, which carries its
@@ -590,7 +595,7 @@ pf_km_scan <- function(x, time = NULL, event = NULL, ..., clinical = NULL, genes
 #' Nothing is ranked or tested again. Each group lists the genes that are higher in it first, best first;
 #' the others follow with negated scores, best last. Genes that were filtered out score 0, in between. Of
 #' three or more classes, a gene counts as higher in the one with its highest mean. The plots show the
-#' patients that made the ranking, so they are apparent.
+#' patients that made the ranking, so the groups look further apart than they would in new patients.
 #'
 #' @param x Genes in rows and samples in columns: a matrix, a data frame, a `DGEList`, a
 #'   `SummarizedExperiment` or the path of a file. Or a cohort, or an earlier result, which carries its
@@ -613,7 +618,8 @@ pf_rank_genes_groups <- function(x, ..., key = "ranking", horizon = NULL, key_ad
 #' Rank reference genes for qPCR or NanoString: steady, well expressed and unrelated to survival.
 #'
 #' A candidate is in the upper half of the genes by mean, is measured in every tumour, is in no stored
-#' signature, and has p > 0.2 for its correlation with the martingale residuals. The steadiest comes first.
+#' signature, and shows no link to survival (p > 0.2 for its correlation with the martingale residuals,
+#' which are each patient's observed less expected events). The gene that varies least comes first.
 #'
 #' @param x Genes in rows and samples in columns: a matrix, a data frame, a `DGEList`, a
 #'   `SummarizedExperiment` or the path of a file. Or a cohort, or an earlier result, which carries its
@@ -625,7 +631,7 @@ pf_rank_genes_groups <- function(x, ..., key = "ranking", horizon = NULL, key_ad
 #' @param ... Further options of [pf_read()], by name.
 #' @param clinical A data frame or file with a row for each sample or patient, and IDs in its row names or
 #'   in a column. By default, the container's `colData` or `$samples`.
-#' @param key_added The name to store the result under, for [pf_get()].
+#' @param key_added The name under which the result is stored in `uns`.
 #' @param time_key The `$samples` column of the follow-up time. By default `time`, or else that of overall
 #'   survival.
 #' @param event_key The `$samples` column of the event. By default, the one that goes with the time.
@@ -674,7 +680,7 @@ pf_reference_genes <- function(x, time = NULL, event = NULL, ..., clinical = NUL
 #' @param layer Take the values from this layer. A stored signature uses the one that it was fitted on.
 #' @param units,reference_genes As in [pf_read()]. The units must be stated if too few genes are given to
 #'   verify them.
-#' @param key_added The name to store the result under, for [pf_get()].
+#' @param key_added The name of the new `$samples` column, and the start of the other columns' names.
 #' @return A [pf_result].
 #' @examplesIf pf_available()
 #' fit <- pf_signature(pf_simulate(n_tumors = 80, n_genes = 100, seed = 0), n_genes = 5, seed = 0)
@@ -704,7 +710,8 @@ pf_score <- function(x, signature = NULL, ..., rescale = NULL, years = c(1, 3, 5
 #' @param method `gated`, `selection_layer`, `wavelet_cnn`, `swt_cnn`, `lasso` or `univariate`.
 #' @param groupby,reference An `$samples` column of class labels, and the class that directions are relative
 #'   to. Without them the outcome is survival.
-#' @param n_genes The size of the model behind `in_signature` and `frequency`; 10 by default.
+#' @param n_genes How many genes count as chosen, for the columns `in_signature` and `frequency`; 10 by
+#'   default.
 #' @param prior Outside evidence, by name. Each source is a cohort with survival, z statistics by gene (a
 #'   named vector, a table or its file, positive for worse survival) or a TCGA project's name.
 #' @param adjust_for `$samples` columns, such as stage and age. Genes are chosen for what they add to these.
@@ -713,7 +720,7 @@ pf_score <- function(x, signature = NULL, ..., rescale = NULL, years = c(1, 3, 5
 #' @param n_resamples Give each gene the `frequency` with which it is chosen in this many refits on 80% of
 #'   the patients.
 #' @param n_jobs,checkpoint Where the work runs, and where finished tasks are kept: see `pancfs.workers`.
-#' @param key_added The name to store the result under, for [pf_get()].
+#' @param key_added The name under which the result is stored in `uns`.
 #' @param time_key The `$samples` column of the follow-up time. By default `time`, or else that of overall
 #'   survival.
 #' @param event_key The `$samples` column of the event. By default, the one that goes with the time.
@@ -870,6 +877,8 @@ pf_table_one <- function(x, ..., groupby, columns = NULL, key_added = "table_one
 #' `method`, `n_genes`, `groupby`, a setting or a data option changes that one thing, as in [pf_select()].
 #' Another `method` starts from its own default settings.
 #'
+#' The options not listed here are those of [pf_signature()].
+#'
 #' @param x Genes in rows and samples in columns: a matrix, a data frame, a `DGEList`, a
 #'   `SummarizedExperiment` or the path of a file. Or a cohort, or an earlier result, which carries its
 #'   cohort.
@@ -889,16 +898,16 @@ pf_table_one <- function(x, ..., groupby, columns = NULL, key_added = "table_one
 #'   By default, those of the stored signature or of `adjust_for`.
 #' @param subgroups `$samples` columns, such as a treatment, in whose levels the score is tested. By
 #'   default, the covariates.
-#' @param programs What the score might only reflect: `"moffitt2015"` and `"proliferation"` (the default),
-#'   GMT files and `$samples` columns; or a named list of gene lists or of weights by gene.
+#' @param programs Known biology, to test whether the score adds anything to it: `"moffitt2015"` and
+#'   `"proliferation"` (the default), GMT files and `$samples` columns; or a named list of gene lists or of
+#'   weights by gene.
 #' @param horizons The times, in years, at which AUC and predicted chances are judged. By default three that
 #'   suit the follow-up: 0.5, 1 and 2 in pancreatic cancer.
 #' @param external Other cohorts by name. Each is scaled within itself and scored by the finished models.
 #'   One on the signature's scale is also scored as single patients would be, under the method `"frozen"`.
-#' @param cv `"cohorts"`, or a list of folds, each `list(train, test)` of sample names. By default, five
-#'   folds.
+#' @param cv `"cohorts"`, or a list of folds, each `list(train, test)` of sample names. By default, 5 folds.
 #' @param n_repeats How often the default folds are drawn: 10 times for a fast method, and else twice. Slow
-#'   comparators, calibration, clinical models and the nulls use the first two repeats.
+#'   comparators, calibration, clinical models and chance comparisons use the first two repeats.
 #' @param n_random How many random signatures of the same size to refit on the same folds, and to test
 #'   externally.
 #' @param n_permutations How many times to validate the whole recipe on shuffled outcomes, for a permutation
@@ -912,7 +921,7 @@ pf_table_one <- function(x, ..., groupby, columns = NULL, key_added = "table_one
 #'   both.
 #' @param independent_genes State that the given genes were chosen without these patients' outcomes, though
 #'   they match the top of a stored result.
-#' @param key The name that the result is stored under.
+#' @param key The `key_added` of [pf_signature()], whose recipe is tested.
 #' @param method `gated`, `selection_layer`, `wavelet_cnn`, `swt_cnn`, `lasso` or `univariate`.
 #' @param n_genes The most genes, or `"auto"` to choose between 1 and 30 by inner cross-validation. The
 #'   default is 10, except that `lasso` and `gene_list` keep all of theirs.
@@ -990,7 +999,7 @@ pf_validate <- function(x, time = NULL, event = NULL, ..., clinical = NULL, base
 #' @param ... Must be empty. Give the arguments after it by their full names.
 #' @param n_tumors,n_normals One tumour a patient; the first patients also give a normal sample.
 #' @param n_genes,n_planted All genes, and those of them that are prognostic.
-#' @param disease Draws the genes: their levels, modules and effects, and which are planted.
+#' @param disease The seed for the genes: their levels, modules and effects, and which are planted.
 #' @param seed A whole number, which gives the same result as in Python. By default it is drawn from R's
 #'   generator, so [set.seed()] governs the result.
 #' @return A [pf_cohort].
@@ -1013,7 +1022,7 @@ pf_simulate <- function(..., n_tumors = 178, n_normals = 4, n_genes = 3000, n_pl
 #'
 #' @param cohort A cohort from [pf_simulate()].
 #' @param ... Must be empty. Give the arguments after it by their full names.
-#' @param n_probes The 450K array has about 485,000.
+#' @param n_probes How many probes to simulate. The 450K array has about 485,000.
 #' @param seed A whole number, which gives the same result as in Python. By default it is drawn from R's
 #'   generator, so [set.seed()] governs the result.
 #' @return A [pf_cohort].
@@ -1092,7 +1101,7 @@ pf_plot_calibration <- function(x, ..., cohort = NULL, years = NULL, key = "vali
 #'
 #' @param x A result, or a cohort that holds one.
 #' @param ... Must be empty. Give the arguments after it by their full names.
-#' @param key The name that the result is stored under.
+#' @param key The result's `key_added`.
 #' @param figsize,save The axes to draw on, or the size of a new figure; and a file to save it to.
 #' @return The image, invisibly.
 #' @export
@@ -1244,7 +1253,7 @@ pf_plot_km_genes <- function(x, ..., n_genes = 11, columns = 3, at_risk = TRUE, 
 #' @param x A result, or a cohort that holds one.
 #' @param ... Must be empty. Give the arguments after it by their full names.
 #' @param genes The scanned genes to draw. By default, the `n_genes` with the smallest p.
-#' @param n_genes See the description above.
+#' @param n_genes How many genes to draw, if `genes` is not given.
 #' @param columns Panels in a row.
 #' @param key The `key_added` of [pf_km_scan()].
 #' @param figsize,save The size in inches, and a file to write the figure to.
@@ -1275,10 +1284,10 @@ pf_plot_nomogram <- function(x, ..., years = c(1, 3, 5), key = "signature", figs
   draw("pl.nomogram", options)
 }
 
-#' The estimate among those of random genes in each cohort, and of the recipe on shuffled outcomes
+#' How the signature compares with chance: with random genes, and with fits to shuffled outcomes
 #'
 #' @description
-#' The estimate among those of random genes in each cohort, and of the recipe on shuffled outcomes.
+#' How the signature compares with chance: with random genes, and with fits to shuffled outcomes.
 #'
 #' @param x A result, or a cohort that holds one.
 #' @param ... Must be empty. Give the arguments after it by their full names.
@@ -1306,12 +1315,12 @@ pf_plot_overlap <- function(x, ..., key = "key_genes", figsize = NULL, save = NU
   draw("pl.overlap", options)
 }
 
-#' The score's hazard ratio alone and after each program, with their correlation, in each cohort
+#' The score's hazard ratio in each cohort, alone and adjusted for each program, with their correlation
 #'
 #' @description
-#' The score's hazard ratio alone and after each program, with their correlation, in each cohort.
+#' The score's hazard ratio in each cohort, alone and adjusted for each program, with their correlation.
 #'
-#' A program with under half of its genes measured is left out.
+#' A program is known biology, such as proliferation. One with under half of its genes measured is left out.
 #'
 #' @param x A result, or a cohort that holds one.
 #' @param ... Must be empty. Give the arguments after it by their full names.
@@ -1417,7 +1426,7 @@ pf_plot_signature <- function(x, ..., key = "signature", figsize = NULL, save = 
 #' @description
 #' The held-out C (or AUC) against the number of genes, with its 95% band.
 #'
-#' Picking the size from this curve makes its figure too good: `n_genes="auto"` chooses inside each fold.
+#' Picking the size from this curve makes its estimate too good: `n_genes="auto"` chooses inside each fold.
 #'
 #' @param x A result, or a cohort that holds one.
 #' @param ... Must be empty. Give the arguments after it by their full names.
@@ -1463,10 +1472,10 @@ pf_plot_top_counts <- function(x, ..., n_genes = 25, key = "ranking", figsize = 
   draw("pl.top_counts", options)
 }
 
-#' Each method's held-out figure with its 95% interval, above its external and its apparent ones
+#' Each method's held-out estimate with its 95% interval, above its external and its apparent ones
 #'
 #' @description
-#' Each method's held-out figure with its 95% interval, above its external and its apparent ones.
+#' Each method's held-out estimate with its 95% interval, above its external and its apparent ones.
 #'
 #' @param x A result, or a cohort that holds one.
 #' @param ... Must be empty. Give the arguments after it by their full names.
@@ -1523,7 +1532,7 @@ pf_plot_wavelet_decomposition <- function(x, ..., sample = NULL, n_genes = 200, 
 #' The findings of [pf_cohort_check()].
 #'
 #' @param x A result, or a cohort that holds one.
-#' @param key The name that the result is stored under.
+#' @param key The name under which the result is stored in `uns`.
 #' @param ... Must be empty. Give the arguments after it by their full names.
 #' @return A data frame.
 #' @export
@@ -1538,7 +1547,7 @@ pf_get_cohort_check <- function(x, key = "cohort_check", ...) {
 #' The Cox models of [pf_cox()].
 #'
 #' @param x A result, or a cohort that holds one.
-#' @param key The name that the result is stored under.
+#' @param key The name under which the result is stored in `uns`.
 #' @param ... Must be empty. Give the arguments after it by their full names.
 #' @return A data frame.
 #' @export
@@ -1553,7 +1562,7 @@ pf_get_cox <- function(x, key = "cox", ...) {
 #' Every gene tested by [pf_deg()], with `log2fc`, `pvalue`, `padj` and `significant`.
 #'
 #' @param x A result, or a cohort that holds one.
-#' @param key The name that the result is stored under.
+#' @param key The name under which the result is stored in `uns`.
 #' @param ... Must be empty. Give the arguments after it by their full names.
 #' @return A data frame.
 #' @export
@@ -1562,13 +1571,15 @@ pf_get_deg <- function(x, key = "deg", ...) {
   fetch("get.deg", options)
 }
 
-#' The paired difference in C between each `method` and `rival`. Above 0, the method is better
+#' The difference in C between each `method` and its comparator (`rival`), on the same patients
 #'
 #' @description
-#' The paired difference in C between each `method` and `rival`. Above 0, the method is better.
+#' The difference in C between each `method` and its comparator (`rival`), on the same patients.
+#'
+#' Above 0, the method is better.
 #'
 #' @param x A result, or a cohort that holds one.
-#' @param key The name that the result is stored under.
+#' @param key The name under which the result is stored in `uns`.
 #' @param ... Must be empty. Give the arguments after it by their full names.
 #' @return A data frame.
 #' @export
@@ -1583,7 +1594,7 @@ pf_get_differences <- function(x, key = "validation", ...) {
 #' Every probe tested by [pf_dmp()], with `delta_beta`, `pvalue`, `padj` and `significant`.
 #'
 #' @param x A result, or a cohort that holds one.
-#' @param key The name that the result is stored under.
+#' @param key The name under which the result is stored in `uns`.
 #' @param ... Must be empty. Give the arguments after it by their full names.
 #' @return A data frame.
 #' @export
@@ -1598,7 +1609,7 @@ pf_get_dmp <- function(x, key = "dmp", ...) {
 #' The gene sets tested by [pf_enrich()].
 #'
 #' @param x A result, or a cohort that holds one.
-#' @param key The name that the result is stored under.
+#' @param key The name under which the result is stored in `uns`.
 #' @param ... Must be empty. Give the arguments after it by their full names.
 #' @return A data frame.
 #' @export
@@ -1617,7 +1628,7 @@ pf_get_enrich <- function(x, key = "enrich", ...) {
 #' the likelihood-ratio test of adding the score to them (`lr_statistic`, `lr_pvalue`).
 #'
 #' @param x A result, or a cohort that holds one.
-#' @param key The name that the result is stored under.
+#' @param key The name under which the result is stored in `uns`.
 #' @param ... Must be empty. Give the arguments after it by their full names.
 #' @return A data frame.
 #' @export
@@ -1632,7 +1643,7 @@ pf_get_independence <- function(x, key = "validation", ...) {
 #' The differentially expressed genes that carry a DMP, from [pf_key_genes()].
 #'
 #' @param x A result, or a cohort that holds one.
-#' @param key The name that the result is stored under.
+#' @param key The name under which the result is stored in `uns`.
 #' @param ... Must be empty. Give the arguments after it by their full names.
 #' @return A data frame.
 #' @export
@@ -1647,7 +1658,7 @@ pf_get_key_genes <- function(x, key = "key_genes", ...) {
 #' Each gene's best cut-off and corrected p, from [pf_km_scan()].
 #'
 #' @param x A result, or a cohort that holds one.
-#' @param key The name that the result is stored under.
+#' @param key The name under which the result is stored in `uns`.
 #' @param ... Must be empty. Give the arguments after it by their full names.
 #' @return A data frame.
 #' @export
@@ -1656,13 +1667,16 @@ pf_get_km_scan <- function(x, key = "km_scan", ...) {
   fetch("get.km_scan", options)
 }
 
-#' The score's `correlation` with each `program`, and its hazard ratio per SD after that program
+#' Whether the score adds to known biology, such as proliferation
 #'
 #' @description
-#' The score's `correlation` with each `program`, and its hazard ratio per SD after that program.
+#' Whether the score adds to known biology, such as proliferation.
+#'
+#' It gives the score's `correlation` with each `program`, and its hazard ratio per standard deviation when
+#' adjusted for that program.
 #'
 #' @param x A result, or a cohort that holds one.
-#' @param key The name that the result is stored under.
+#' @param key The name under which the result is stored in `uns`.
 #' @param ... Must be empty. Give the arguments after it by their full names.
 #' @return A data frame.
 #' @export
@@ -1677,7 +1691,7 @@ pf_get_programs <- function(x, key = "validation", ...) {
 #' The genes of [pf_select()] or [pf_signature()], best first.
 #'
 #' @param x A result, or a cohort that holds one.
-#' @param key The name that the result is stored under.
+#' @param key The name under which the result is stored in `uns`.
 #' @param ... Must be empty. Give the arguments after it by their full names.
 #' @return A data frame.
 #' @export
@@ -1692,7 +1706,7 @@ pf_get_ranking <- function(x, key = "ranking", ...) {
 #' The candidates of [pf_reference_genes()], the steadiest first.
 #'
 #' @param x A result, or a cohort that holds one.
-#' @param key The name that the result is stored under.
+#' @param key The name under which the result is stored in `uns`.
 #' @param ... Must be empty. Give the arguments after it by their full names.
 #' @return A data frame.
 #' @export
@@ -1707,7 +1721,7 @@ pf_get_reference_genes <- function(x, key = "reference_genes", ...) {
 #' Each tested cohort's risk groups: median survival and follow-up in days, and an external log-rank p.
 #'
 #' @param x A result, or a cohort that holds one.
-#' @param key The name that the result is stored under.
+#' @param key The name under which the result is stored in `uns`.
 #' @param ... Must be empty. Give the arguments after it by their full names.
 #' @return A data frame.
 #' @export
@@ -1722,7 +1736,7 @@ pf_get_risk_groups <- function(x, key = "validation", ...) {
 #' The signature of [pf_signature()]. It scores any patients, so it is never out of date.
 #'
 #' @param x A result, or a cohort that holds one.
-#' @param key The name that the result is stored under.
+#' @param key The name under which the result is stored in `uns`.
 #' @param ... Must be empty. Give the arguments after it by their full names.
 #' @return A [pf_result] that holds the signature and no cohort.
 #' @export
@@ -1731,13 +1745,15 @@ pf_get_signature <- function(x, key = "signature", ...) {
   fetch("get.signature", options)
 }
 
-#' For each `gene` of the signature, each possible `stand_in` and their `correlation`
+#' Genes that could replace those of the signature, on an assay that lacks them
 #'
 #' @description
-#' For each `gene` of the signature, each possible `stand_in` and their `correlation`.
+#' Genes that could replace those of the signature, on an assay that lacks them.
+#'
+#' For each `gene` of the signature, it gives each possible `stand_in` and their `correlation`.
 #'
 #' @param x A result, or a cohort that holds one.
-#' @param key The name that the result is stored under.
+#' @param key The name under which the result is stored in `uns`.
 #' @param ... Must be empty. Give the arguments after it by their full names.
 #' @return A data frame.
 #' @export
@@ -1746,13 +1762,15 @@ pf_get_stand_ins <- function(x, key = "signature", ...) {
   fetch("get.stand_ins", options)
 }
 
-#' The score's hazard ratio per SD by `column` and `level`, with the `interaction_pvalue`
+#' The score's hazard ratio per standard deviation in each `level` of each clinical `column`
 #'
 #' @description
-#' The score's hazard ratio per SD by `column` and `level`, with the `interaction_pvalue`.
+#' The score's hazard ratio per standard deviation in each `level` of each clinical `column`.
+#'
+#' A small `interaction_pvalue` suggests that the ratio differs between the levels.
 #'
 #' @param x A result, or a cohort that holds one.
-#' @param key The name that the result is stored under.
+#' @param key The name under which the result is stored in `uns`.
 #' @param ... Must be empty. Give the arguments after it by their full names.
 #' @return A data frame.
 #' @export
@@ -1767,7 +1785,7 @@ pf_get_subgroups <- function(x, key = "validation", ...) {
 #' The patient table of [pf_table_one()].
 #'
 #' @param x A result, or a cohort that holds one.
-#' @param key The name that the result is stored under.
+#' @param key The name under which the result is stored in `uns`.
 #' @param ... Must be empty. Give the arguments after it by their full names.
 #' @return A data frame.
 #' @export
@@ -1785,7 +1803,7 @@ pf_get_table_one <- function(x, key = "table_one", ...) {
 #' and its `note` says why.
 #'
 #' @param x A result, or a cohort that holds one.
-#' @param key The name that the result is stored under.
+#' @param key The name under which the result is stored in `uns`.
 #' @param ... Must be empty. Give the arguments after it by their full names.
 #' @return A data frame.
 #' @export
@@ -1908,7 +1926,7 @@ pf_check <- function(x, time = NULL, event = NULL, ..., clinical = NULL, id = NU
 #' @param ... Further options of [pf_read()], by name. The method's own settings, which [pf_methods] lists.
 #' @param clinical A data frame or file with a row for each sample or patient, and IDs in its row names or
 #'   in a column. By default, the container's `colData` or `$samples`.
-#' @param out The folder to write.
+#' @param out The folder to write to.
 #' @param name,title What to call this cohort (by default, after its file) and the signature. The title
 #'   heads the report, the calculator and the tables.
 #' @param method `gated`, `selection_layer`, `wavelet_cnn`, `swt_cnn`, `lasso` or `univariate`.
@@ -1927,31 +1945,34 @@ pf_check <- function(x, time = NULL, event = NULL, ..., clinical = NULL, id = NU
 #' @param batch A clinical column of batches or centres, each of which gets its own scaling and baseline
 #'   hazard.
 #' @param mix_endpoints Allow other cohorts whose endpoint is another one.
-#' @param methylation,annotation,deg,promoter_only Keep to genes that differ between tumours and normals
-#'   and, given methylation, carry a DMP.
+#' @param methylation,annotation,deg,promoter_only With `deg`, keep to genes that differ between tumours and
+#'   normals. Given `methylation` (beta values), they must also carry a differentially methylated probe.
+#'   [pf_key_genes()] explains the other two.
 #' @param gene_sets Test the top of the ranking for enrichment in these. `wavelet_cnn` uses GO by default.
-#' @param baselines By default LASSO where R has it and, for `wavelet_cnn`, its paper's other baseline
-#'   `swt_cnn`.
+#' @param baselines The comparators, as in [pf_validate()]. By default LASSO where R has it and, for
+#'   `wavelet_cnn`, its paper's other baseline `swt_cnn`.
 #' @param gene_lists Further comparators by name: genes, which are refitted by ridge Cox in each fold; or
 #'   weights by gene or a `Signature`, which are not. One with under half of its genes measured is skipped.
 #' @param covariates `$samples` columns for a `clinical` model, and for one `combined` with the signature.
 #'   By default, those of the stored signature or of `adjust_for`.
 #' @param subgroups `$samples` columns, such as a treatment, in whose levels the score is tested. By
 #'   default, the covariates.
-#' @param programs What the score might only reflect: `"moffitt2015"` and `"proliferation"` (the default),
-#'   GMT files and `$samples` columns; or a named list of gene lists or of weights by gene.
+#' @param programs Known biology, to test whether the score adds anything to it: `"moffitt2015"` and
+#'   `"proliferation"` (the default), GMT files and `$samples` columns; or a named list of gene lists or of
+#'   weights by gene.
 #' @param horizons The times, in years, at which AUC and predicted chances are judged. By default three that
 #'   suit the follow-up: 0.5, 1 and 2 in pancreatic cancer.
 #' @param n_repeats How often the default folds are drawn: 10 times for a fast method, and else twice. Slow
-#'   comparators, calibration, clinical models and the nulls use the first two repeats.
+#'   comparators, calibration, clinical models and chance comparisons use the first two repeats.
 #' @param n_random How many random signatures of the same size to refit on the same folds, and to test
 #'   externally.
-#' @param n_permutations Shuffles for the permutation p of the whole recipe, and for the genes' q-values.
+#' @param n_permutations How many times to refit on shuffled outcomes, for a permutation p and for the
+#'   genes' q-values.
 #' @param n_resamples Give each gene the `frequency` with which it is chosen in this many refits on 80% of
 #'   the patients.
 #' @param n_jobs The number of processes. It does not change the result.
 #' @param checkpoint A folder in which to keep finished work, and from which to resume.
-#' @param overwrite Whether to replace what an earlier call wrote.
+#' @param overwrite Whether the files may replace those of an earlier run.
 #' @param id The clinical column of the IDs that name the samples or patients in the expression table.
 #' @param event_value The value, or values, of the event column that mean that the event happened.
 #' @param time_unit "days", "weeks", "months" or "years", if the time column's name does not say.
@@ -2015,8 +2036,7 @@ pf_run <- function(x, time = NULL, event = NULL, ..., clinical = NULL, out, name
 #' @param reference An `$samples` column of class labels, and the class that directions are relative to.
 #'   Without them the outcome is survival.
 #' @param method `gated`, `selection_layer`, `wavelet_cnn`, `swt_cnn`, `lasso` or `univariate`.
-#' @param n_genes The most genes, or `"auto"` to choose between 1 and 30 by inner cross-validation. The
-#'   default is 10, except that `lasso` and `gene_list` keep all of theirs.
+#' @param n_genes How many of the best genes count as chosen.
 #' @param external A named list of cohorts with follow-up, each from [pf_read()] or a container. The best
 #'   genes that each measures get a Kaplan-Meier scan in it.
 #' @param min_expression Keep to genes whose median log2 expression reaches this. For counts, 1 is 1 CPM and
@@ -2085,15 +2105,16 @@ pf_run_select <- function(x, time = NULL, event = NULL, ..., clinical = NULL, ou
 #' @param ... Further options of [pf_read()], by name.
 #' @param clinical A data frame or file with a row for each sample or patient, and IDs in its row names or
 #'   in a column. By default, the container's `colData` or `$samples`.
-#' @param out The folder to write.
+#' @param out The folder to write to.
 #' @param standardized Whether a table's weights are per standard deviation of each gene, and not per log2
 #'   unit.
 #' @param covariates `$samples` columns for a `clinical` model, and for one `combined` with the signature.
 #'   By default, those of the stored signature or of `adjust_for`.
 #' @param subgroups `$samples` columns, such as a treatment, in whose levels the score is tested. By
 #'   default, the covariates.
-#' @param programs What the score might only reflect: `"moffitt2015"` and `"proliferation"` (the default),
-#'   GMT files and `$samples` columns; or a named list of gene lists or of weights by gene.
+#' @param programs Known biology, to test whether the score adds anything to it: `"moffitt2015"` and
+#'   `"proliferation"` (the default), GMT files and `$samples` columns; or a named list of gene lists or of
+#'   weights by gene.
 #' @param horizons The times, in years, at which AUC and predicted chances are judged. By default three that
 #'   suit the follow-up: 0.5, 1 and 2 in pancreatic cancer.
 #' @param baselines Comparators on the same folds: methods, the published lists `"mori2021"` and
@@ -2109,7 +2130,7 @@ pf_run_select <- function(x, time = NULL, event = NULL, ..., clinical = NULL, ou
 #' @param title What to call the signature. It heads the report, the calculator and the tables.
 #' @param mix_endpoints Allow an external cohort whose endpoint is another one. Every output then names
 #'   both.
-#' @param overwrite Whether to replace what an earlier call wrote.
+#' @param overwrite Whether the files may replace those of an earlier run.
 #' @param id The clinical column of the IDs that name the samples or patients in the expression table.
 #' @param event_value The value, or values, of the event column that mean that the event happened.
 #' @param time_unit "days", "weeks", "months" or "years", if the time column's name does not say.
@@ -2148,15 +2169,17 @@ pf_run_evaluate <- function(x, signature, time = NULL, event = NULL, ..., clinic
   run_study("evaluate", options)
 }
 
-#' `pf_run()` on a simulated cohort of 178 tumours × 3,000 genes, with a second as the external one
+#' Try pancfs without data of your own
 #'
 #' @description
-#' [pf_run()] on a simulated cohort of 178 tumours × 3,000 genes, with a second as the external one.
+#' Try pancfs without data of your own.
 #'
-#' @param out The folder to write.
+#' This is [pf_run()] on a simulated cohort of 178 tumours × 3,000 genes, with a second as the external one.
+#'
+#' @param out The folder to write to.
 #' @param ... Must be empty. Give the arguments after it by their full names.
-#' @param n_jobs The number of processes. It does not change the result.
-#' @param overwrite Whether to replace what an earlier call wrote.
+#' @param n_jobs How many processes to use; -1 is one for each core.
+#' @param overwrite Whether the files may replace those of an earlier run.
 #' @param seed A whole number, which gives the same result as in Python. By default it is drawn from R's
 #'   generator, so [set.seed()] governs the result.
 #' @return A [pf_cohort].
@@ -2250,22 +2273,22 @@ pf_from_formula <- function(weights, ..., standardized = FALSE) {
   from_formula("Signature.from_formula", options)
 }
 
-#' A new signature, frozen on another assay, that scores its patients one at a time
+#' Move the signature to another assay, so that it can score that assay's patients one at a time
 #'
 #' @description
-#' A new signature, frozen on another assay, that scores its patients one at a time.
+#' Move the signature to another assay, so that it can score that assay's patients one at a time.
 #'
 #' Risks, the cut-off, the chances of survival and the clinical model stay on the original scale.
 #'
 #' @param signature A result that holds a signature; its file; a numeric vector of weights, named by gene;
 #'   or the name of a built-in formula, such as `"moffitt2015"`.
-#' @param x 20 or more tumours on the new assay, as anything that [pf_read()] takes. No outcome is used.
+#' @param x 20 or more tumours on the new assay, in any form of [pf_read()]. No outcome is used.
 #' @param ... Further options of [pf_read()], by name.
 #' @param units,reference_genes As in [pf_read()]. qPCR and the counts of a panel need reference genes.
 #' @param stand_ins Replace a gene that the assay lacks by the measured gene that was most correlated with
 #'   it.
 #' @param assay The assay's name, for the file and for every table of scores.
-#' @param layer Take the values from this layer of the cohort.
+#' @param layer For a cohort, take the values from this layer instead of `X`.
 #' @return A [pf_result] that holds the signature and no cohort.
 #' @examplesIf pf_available()
 #' fit <- pf_signature(pf_simulate(n_tumors = 80, n_genes = 100, seed = 0), n_genes = 5, seed = 0)

@@ -2,7 +2,7 @@
 % Please edit documentation in R/generated.R
 \name{pf_adapt}
 \alias{pf_adapt}
-\title{A new signature, frozen on another assay, that scores its patients one at a time}
+\title{Move the signature to another assay, so that it can score that assay's patients one at a time}
 \usage{
 pf_adapt(
   signature,
@@ -19,7 +19,7 @@ pf_adapt(
 \item{signature}{A result that holds a signature; its file; a numeric vector of weights, named by gene;
 or the name of a built-in formula, such as \code{"moffitt2015"}.}
 
-\item{x}{20 or more tumours on the new assay, as anything that \code{\link[=pf_read]{pf_read()}} takes. No outcome is used.}
+\item{x}{20 or more tumours on the new assay, in any form of \code{\link[=pf_read]{pf_read()}}. No outcome is used.}
 
 \item{...}{Further options of \code{\link[=pf_read]{pf_read()}}, by name.}
 
@@ -30,13 +30,13 @@ it.}
 
 \item{assay}{The assay's name, for the file and for every table of scores.}
 
-\item{layer}{Take the values from this layer of the cohort.}
+\item{layer}{For a cohort, take the values from this layer instead of \code{X}.}
 }
 \value{
 A \link{pf_result} that holds the signature and no cohort.
 }
 \description{
-A new signature, frozen on another assay, that scores its patients one at a time.
+Move the signature to another assay, so that it can score that assay's patients one at a time.
 
 Risks, the cut-off, the chances of survival and the clinical model stay on the original scale.
 }

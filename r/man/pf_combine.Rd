@@ -30,7 +30,7 @@ pf_combine(
 \item{mix_endpoints}{Allow cohorts whose endpoints differ. The pooled endpoint is then named after all of
 them.}
 
-\item{key_added}{The name to store the result under, for \code{\link[=pf_get]{pf_get()}}.}
+\item{key_added}{The name of the new \verb{$samples} column that says which cohort a patient is from.}
 
 \item{time_key}{The \verb{$samples} column of the follow-up time. By default \code{time}, or else that of overall
 survival.}

@@ -50,7 +50,7 @@ with the commonest. A level of under 5 patients is merged with another, as its t
 
 \item{strata}{A column of \verb{$samples} whose groups each get a baseline hazard of their own.}
 
-\item{apparent}{Whether these patients' outcomes chose or shaped a term, which makes the figures too
+\item{apparent}{Whether these patients' outcomes chose or shaped a term, which makes the estimates too
 good. By default, TRUE if a term is a stored signature's gene, or its score under any name.}
 
 \item{key_added}{Where the result goes in \code{uns}.}
@@ -85,7 +85,7 @@ A \link{pf_result}, whose parts are those below.
 \code{hazard_ratio} with its 95\% interval from \code{low} to \code{high}, the Wald \code{pvalue}, the proportional-hazards
 tests of the term (\code{ph_pvalue}) and of the model (\code{ph_global}), \code{n}, \code{events}, the patients left out
 for a \code{missing} value, the term's \code{variable}, \code{apparent} and \code{flag}. A term that can't be estimated has
-a flag and no figures.
+a flag and no estimates.
 \item \code{flow}: The samples left out of every model, with the reason.
 }
 }

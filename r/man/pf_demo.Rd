@@ -2,18 +2,18 @@
 % Please edit documentation in R/generated.R
 \name{pf_demo}
 \alias{pf_demo}
-\title{\code{pf_run()} on a simulated cohort of 178 tumours × 3,000 genes, with a second as the external one}
+\title{Try pancfs without data of your own}
 \usage{
 pf_demo(out, ..., n_jobs = NULL, overwrite = FALSE, seed = NULL)
 }
 \arguments{
-\item{out}{The folder to write.}
+\item{out}{The folder to write to.}
 
 \item{...}{Must be empty. Give the arguments after it by their full names.}
 
-\item{n_jobs}{The number of processes. It does not change the result.}
+\item{n_jobs}{How many processes to use; -1 is one for each core.}
 
-\item{overwrite}{Whether to replace what an earlier call wrote.}
+\item{overwrite}{Whether the files may replace those of an earlier run.}
 
 \item{seed}{A whole number, which gives the same result as in Python. By default it is drawn from R's
 generator, so \code{\link[=set.seed]{set.seed()}} governs the result.}
@@ -22,5 +22,7 @@ generator, so \code{\link[=set.seed]{set.seed()}} governs the result.}
 A \link{pf_cohort}.
 }
 \description{
-\code{\link[=pf_run]{pf_run()}} on a simulated cohort of 178 tumours × 3,000 genes, with a second as the external one.
+Try pancfs without data of your own.
+
+This is \code{\link[=pf_run]{pf_run()}} on a simulated cohort of 178 tumours × 3,000 genes, with a second as the external one.
 }

@@ -59,8 +59,9 @@ this cohort.}
 \item{subgroups}{\verb{$samples} columns, such as a treatment, in whose levels the score is tested. By
 default, the covariates.}
 
-\item{programs}{What the score might only reflect: \code{"moffitt2015"} and \code{"proliferation"} (the default),
-GMT files and \verb{$samples} columns; or a named list of gene lists or of weights by gene.}
+\item{programs}{Known biology, to test whether the score adds anything to it: \code{"moffitt2015"} and
+\code{"proliferation"} (the default), GMT files and \verb{$samples} columns; or a named list of gene lists or of
+weights by gene.}
 
 \item{horizons}{The times, in years, at which AUC and predicted chances are judged. By default three that
 suit the follow-up: 0.5, 1 and 2 in pancreatic cancer.}
@@ -68,7 +69,8 @@ suit the follow-up: 0.5, 1 and 2 in pancreatic cancer.}
 \item{baselines, gene_lists}{Formulas to compare with: built-in names, and weights by gene or a
 \code{Signature} under any name.}
 
-\item{n_random}{How many sets of random genes to give the formula's weights.}
+\item{n_random}{How many random signatures to compare with. Each has the formula's weights on genes drawn
+at random.}
 
 \item{name}{What to call this cohort.}
 
@@ -114,8 +116,9 @@ Test a saved signature or a published formula in this cohort, with nothing refit
 
 A signature's genes are rescaled within the cohort; if the cohort is on its scale, it is also scored as
 single patients would be, under the method \code{"frozen"}. A bare formula is split at its median here, and
-needs half of its genes. The result is read, drawn and reported like that of \code{\link[=pf_validate]{pf_validate()}}, which
-explains the options that are not listed here.
+needs half of its genes. Read the result with \code{\link[=pf_get_validation]{pf_get_validation()}}.
+
+The options not listed here are those of \code{\link[=pf_validate]{pf_validate()}}.
 }
 \examples{
 \dontshow{if (pf_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

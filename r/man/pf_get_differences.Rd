@@ -2,14 +2,14 @@
 % Please edit documentation in R/generated.R
 \name{pf_get_differences}
 \alias{pf_get_differences}
-\title{The paired difference in C between each \code{method} and \code{rival}. Above 0, the method is better}
+\title{The difference in C between each \code{method} and its comparator (\code{rival}), on the same patients}
 \usage{
 pf_get_differences(x, key = "validation", ...)
 }
 \arguments{
 \item{x}{A result, or a cohort that holds one.}
 
-\item{key}{The name that the result is stored under.}
+\item{key}{The name under which the result is stored in \code{uns}.}
 
 \item{...}{Must be empty. Give the arguments after it by their full names.}
 }
@@ -17,5 +17,7 @@ pf_get_differences(x, key = "validation", ...)
 A data frame.
 }
 \description{
-The paired difference in C between each \code{method} and \code{rival}. Above 0, the method is better.
+The difference in C between each \code{method} and its comparator (\code{rival}), on the same patients.
+
+Above 0, the method is better.
 }

@@ -2,14 +2,14 @@
 % Please edit documentation in R/generated.R
 \name{pf_get_programs}
 \alias{pf_get_programs}
-\title{The score's \code{correlation} with each \code{program}, and its hazard ratio per SD after that program}
+\title{Whether the score adds to known biology, such as proliferation}
 \usage{
 pf_get_programs(x, key = "validation", ...)
 }
 \arguments{
 \item{x}{A result, or a cohort that holds one.}
 
-\item{key}{The name that the result is stored under.}
+\item{key}{The name under which the result is stored in \code{uns}.}
 
 \item{...}{Must be empty. Give the arguments after it by their full names.}
 }
@@ -17,5 +17,8 @@ pf_get_programs(x, key = "validation", ...)
 A data frame.
 }
 \description{
-The score's \code{correlation} with each \code{program}, and its hazard ratio per SD after that program.
+Whether the score adds to known biology, such as proliferation.
+
+It gives the score's \code{correlation} with each \code{program}, and its hazard ratio per standard deviation when
+adjusted for that program.
 }

@@ -9,7 +9,7 @@ pf_get_risk_groups(x, key = "validation", ...)
 \arguments{
 \item{x}{A result, or a cohort that holds one.}
 
-\item{key}{The name that the result is stored under.}
+\item{key}{The name under which the result is stored in \code{uns}.}
 
 \item{...}{Must be empty. Give the arguments after it by their full names.}
 }

@@ -2,14 +2,14 @@
 % Please edit documentation in R/generated.R
 \name{pf_get_stand_ins}
 \alias{pf_get_stand_ins}
-\title{For each \code{gene} of the signature, each possible \code{stand_in} and their \code{correlation}}
+\title{Genes that could replace those of the signature, on an assay that lacks them}
 \usage{
 pf_get_stand_ins(x, key = "signature", ...)
 }
 \arguments{
 \item{x}{A result, or a cohort that holds one.}
 
-\item{key}{The name that the result is stored under.}
+\item{key}{The name under which the result is stored in \code{uns}.}
 
 \item{...}{Must be empty. Give the arguments after it by their full names.}
 }
@@ -17,5 +17,7 @@ pf_get_stand_ins(x, key = "signature", ...)
 A data frame.
 }
 \description{
-For each \code{gene} of the signature, each possible \code{stand_in} and their \code{correlation}.
+Genes that could replace those of the signature, on an assay that lacks them.
+
+For each \code{gene} of the signature, it gives each possible \code{stand_in} and their \code{correlation}.
 }

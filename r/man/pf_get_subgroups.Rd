@@ -2,14 +2,14 @@
 % Please edit documentation in R/generated.R
 \name{pf_get_subgroups}
 \alias{pf_get_subgroups}
-\title{The score's hazard ratio per SD by \code{column} and \code{level}, with the \code{interaction_pvalue}}
+\title{The score's hazard ratio per standard deviation in each \code{level} of each clinical \code{column}}
 \usage{
 pf_get_subgroups(x, key = "validation", ...)
 }
 \arguments{
 \item{x}{A result, or a cohort that holds one.}
 
-\item{key}{The name that the result is stored under.}
+\item{key}{The name under which the result is stored in \code{uns}.}
 
 \item{...}{Must be empty. Give the arguments after it by their full names.}
 }
@@ -17,5 +17,7 @@ pf_get_subgroups(x, key = "validation", ...)
 A data frame.
 }
 \description{
-The score's hazard ratio per SD by \code{column} and \code{level}, with the \code{interaction_pvalue}.
+The score's hazard ratio per standard deviation in each \code{level} of each clinical \code{column}.
+
+A small \code{interaction_pvalue} suggests that the ratio differs between the levels.
 }

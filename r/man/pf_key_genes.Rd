@@ -2,7 +2,7 @@
 % Please edit documentation in R/generated.R
 \name{pf_key_genes}
 \alias{pf_key_genes}
-\title{Mark the DEGs that carry a DMP. Pass \code{mask_var="key_gene"} to any method to keep to them}
+\title{Mark the differentially expressed genes (DEGs) that carry a differentially methylated probe (DMP)}
 \usage{
 pf_key_genes(
   x,
@@ -44,5 +44,7 @@ A \link{pf_result}, whose parts are those below.
 }
 }
 \description{
-Mark the DEGs that carry a DMP. Pass \code{mask_var="key_gene"} to any method to keep to them.
+Mark the differentially expressed genes (DEGs) that carry a differentially methylated probe (DMP).
+
+Pass \code{mask_var="key_gene"} to any method to keep to them.
 }

@@ -37,7 +37,7 @@ columns of \code{x}. By default, the columns of overall survival.}
 \item{clinical}{A data frame or file with a row for each sample or patient, and IDs in its row names or
 in a column. By default, the container's \code{colData} or \verb{$samples}.}
 
-\item{horizon}{In days.}
+\item{horizon}{The day of follow-up that separates a poor prognosis from a good one.}
 
 \item{key_added}{The name of the new column, and whether to write to a copy and return that.}
 

@@ -24,7 +24,7 @@ A \link{pf_cohort}.
 Put \code{X} on the log2 scale, by steps that need one sample alone.
 
 Counts become log2(CPM + 1) and linear values log2(x + 1). Log values, z-scores and methylation betas
-stay as they are, so a second call changes nothing. The \code{tl} functions do the same on the fly: call this
+stay as they are, so a second call changes nothing. The \code{tl} functions do the same themselves: call this
 to see or plot the values that they use.
 }
 \examples{

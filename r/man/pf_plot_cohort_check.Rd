@@ -11,7 +11,7 @@ pf_plot_cohort_check(x, ..., key = "cohort_check", figsize = NULL, save = NULL)
 
 \item{...}{Must be empty. Give the arguments after it by their full names.}
 
-\item{key}{The name that the result is stored under.}
+\item{key}{The result's \code{key_added}.}
 
 \item{figsize, save}{The axes to draw on, or the size of a new figure; and a file to save it to.}
 }

@@ -22,7 +22,7 @@ pf_plot_km_scan(
 
 \item{genes}{The scanned genes to draw. By default, the \code{n_genes} with the smallest p.}
 
-\item{n_genes}{See the description above.}
+\item{n_genes}{How many genes to draw, if \code{genes} is not given.}
 
 \item{columns}{Panels in a row.}
 

@@ -2,7 +2,7 @@
 % Please edit documentation in R/generated.R
 \name{pf_plot_nulls}
 \alias{pf_plot_nulls}
-\title{The estimate among those of random genes in each cohort, and of the recipe on shuffled outcomes}
+\title{How the signature compares with chance: with random genes, and with fits to shuffled outcomes}
 \usage{
 pf_plot_nulls(x, ..., key = "validation", figsize = NULL, save = NULL)
 }
@@ -17,5 +17,5 @@ pf_plot_nulls(x, ..., key = "validation", figsize = NULL, save = NULL)
 The image, invisibly.
 }
 \description{
-The estimate among those of random genes in each cohort, and of the recipe on shuffled outcomes.
+How the signature compares with chance: with random genes, and with fits to shuffled outcomes.
 }

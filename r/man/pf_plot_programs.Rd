@@ -2,7 +2,7 @@
 % Please edit documentation in R/generated.R
 \name{pf_plot_programs}
 \alias{pf_plot_programs}
-\title{The score's hazard ratio alone and after each program, with their correlation, in each cohort}
+\title{The score's hazard ratio in each cohort, alone and adjusted for each program, with their correlation}
 \usage{
 pf_plot_programs(x, ..., key = "validation", figsize = NULL, save = NULL)
 }
@@ -17,7 +17,7 @@ pf_plot_programs(x, ..., key = "validation", figsize = NULL, save = NULL)
 The image, invisibly.
 }
 \description{
-The score's hazard ratio alone and after each program, with their correlation, in each cohort.
+The score's hazard ratio in each cohort, alone and adjusted for each program, with their correlation.
 
-A program with under half of its genes measured is left out.
+A program is known biology, such as proliferation. One with under half of its genes measured is left out.
 }

@@ -19,5 +19,5 @@ The image, invisibly.
 \description{
 The held-out C (or AUC) against the number of genes, with its 95\% band.
 
-Picking the size from this curve makes its figure too good: \code{n_genes="auto"} chooses inside each fold.
+Picking the size from this curve makes its estimate too good: \code{n_genes="auto"} chooses inside each fold.
 }

@@ -2,7 +2,7 @@
 % Please edit documentation in R/generated.R
 \name{pf_plot_validation}
 \alias{pf_plot_validation}
-\title{Each method's held-out figure with its 95\% interval, above its external and its apparent ones}
+\title{Each method's held-out estimate with its 95\% interval, above its external and its apparent ones}
 \usage{
 pf_plot_validation(
   x,
@@ -29,5 +29,5 @@ AUC.}
 The image, invisibly.
 }
 \description{
-Each method's held-out figure with its 95\% interval, above its external and its apparent ones.
+Each method's held-out estimate with its 95\% interval, above its external and its apparent ones.
 }

@@ -35,5 +35,5 @@ Write a ranking in scanpy's layout, for \verb{sc.pl.rank_genes_groups*} and \cod
 Nothing is ranked or tested again. Each group lists the genes that are higher in it first, best first;
 the others follow with negated scores, best last. Genes that were filtered out score 0, in between. Of
 three or more classes, a gene counts as higher in the one with its highest mean. The plots show the
-patients that made the ranking, so they are apparent.
+patients that made the ranking, so the groups look further apart than they would in new patients.
 }

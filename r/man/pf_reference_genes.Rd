@@ -40,7 +40,7 @@ columns of \code{x}. By default, the columns of overall survival.}
 \item{clinical}{A data frame or file with a row for each sample or patient, and IDs in its row names or
 in a column. By default, the container's \code{colData} or \verb{$samples}.}
 
-\item{key_added}{The name to store the result under, for \code{\link[=pf_get]{pf_get()}}.}
+\item{key_added}{The name under which the result is stored in \code{uns}.}
 
 \item{time_key}{The \verb{$samples} column of the follow-up time. By default \code{time}, or else that of overall
 survival.}
@@ -79,7 +79,8 @@ A \link{pf_result}.
 Rank reference genes for qPCR or NanoString: steady, well expressed and unrelated to survival.
 
 A candidate is in the upper half of the genes by mean, is measured in every tumour, is in no stored
-signature, and has p > 0.2 for its correlation with the martingale residuals. The steadiest comes first.
+signature, and shows no link to survival (p > 0.2 for its correlation with the martingale residuals,
+which are each patient's observed less expected events). The gene that varies least comes first.
 }
 \examples{
 \dontshow{if (pf_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

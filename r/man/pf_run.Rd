@@ -71,7 +71,7 @@ columns of \code{x}. By default, the columns of overall survival.}
 \item{clinical}{A data frame or file with a row for each sample or patient, and IDs in its row names or
 in a column. By default, the container's \code{colData} or \verb{$samples}.}
 
-\item{out}{The folder to write.}
+\item{out}{The folder to write to.}
 
 \item{name, title}{What to call this cohort (by default, after its file) and the signature. The title
 heads the report, the calculator and the tables.}
@@ -102,13 +102,14 @@ hazard.}
 
 \item{mix_endpoints}{Allow other cohorts whose endpoint is another one.}
 
-\item{methylation, annotation, deg, promoter_only}{Keep to genes that differ between tumours and normals
-and, given methylation, carry a DMP.}
+\item{methylation, annotation, deg, promoter_only}{With \code{deg}, keep to genes that differ between tumours and
+normals. Given \code{methylation} (beta values), they must also carry a differentially methylated probe.
+\code{\link[=pf_key_genes]{pf_key_genes()}} explains the other two.}
 
 \item{gene_sets}{Test the top of the ranking for enrichment in these. \code{wavelet_cnn} uses GO by default.}
 
-\item{baselines}{By default LASSO where R has it and, for \code{wavelet_cnn}, its paper's other baseline
-\code{swt_cnn}.}
+\item{baselines}{The comparators, as in \code{\link[=pf_validate]{pf_validate()}}. By default LASSO where R has it and, for
+\code{wavelet_cnn}, its paper's other baseline \code{swt_cnn}.}
 
 \item{gene_lists}{Further comparators by name: genes, which are refitted by ridge Cox in each fold; or
 weights by gene or a \code{Signature}, which are not. One with under half of its genes measured is skipped.}
@@ -119,19 +120,21 @@ By default, those of the stored signature or of \code{adjust_for}.}
 \item{subgroups}{\verb{$samples} columns, such as a treatment, in whose levels the score is tested. By
 default, the covariates.}
 
-\item{programs}{What the score might only reflect: \code{"moffitt2015"} and \code{"proliferation"} (the default),
-GMT files and \verb{$samples} columns; or a named list of gene lists or of weights by gene.}
+\item{programs}{Known biology, to test whether the score adds anything to it: \code{"moffitt2015"} and
+\code{"proliferation"} (the default), GMT files and \verb{$samples} columns; or a named list of gene lists or of
+weights by gene.}
 
 \item{horizons}{The times, in years, at which AUC and predicted chances are judged. By default three that
 suit the follow-up: 0.5, 1 and 2 in pancreatic cancer.}
 
 \item{n_repeats}{How often the default folds are drawn: 10 times for a fast method, and else twice. Slow
-comparators, calibration, clinical models and the nulls use the first two repeats.}
+comparators, calibration, clinical models and chance comparisons use the first two repeats.}
 
 \item{n_random}{How many random signatures of the same size to refit on the same folds, and to test
 externally.}
 
-\item{n_permutations}{Shuffles for the permutation p of the whole recipe, and for the genes' q-values.}
+\item{n_permutations}{How many times to refit on shuffled outcomes, for a permutation p and for the
+genes' q-values.}
 
 \item{n_resamples}{Give each gene the \code{frequency} with which it is chosen in this many refits on 80\% of
 the patients.}
@@ -140,7 +143,7 @@ the patients.}
 
 \item{checkpoint}{A folder in which to keep finished work, and from which to resume.}
 
-\item{overwrite}{Whether to replace what an earlier call wrote.}
+\item{overwrite}{Whether the files may replace those of an earlier run.}
 
 \item{id}{The clinical column of the IDs that name the samples or patients in the expression table.}
 

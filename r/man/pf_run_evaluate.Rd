@@ -58,7 +58,7 @@ columns of \code{x}. By default, the columns of overall survival.}
 \item{clinical}{A data frame or file with a row for each sample or patient, and IDs in its row names or
 in a column. By default, the container's \code{colData} or \verb{$samples}.}
 
-\item{out}{The folder to write.}
+\item{out}{The folder to write to.}
 
 \item{standardized}{Whether a table's weights are per standard deviation of each gene, and not per log2
 unit.}
@@ -69,8 +69,9 @@ By default, those of the stored signature or of \code{adjust_for}.}
 \item{subgroups}{\verb{$samples} columns, such as a treatment, in whose levels the score is tested. By
 default, the covariates.}
 
-\item{programs}{What the score might only reflect: \code{"moffitt2015"} and \code{"proliferation"} (the default),
-GMT files and \verb{$samples} columns; or a named list of gene lists or of weights by gene.}
+\item{programs}{Known biology, to test whether the score adds anything to it: \code{"moffitt2015"} and
+\code{"proliferation"} (the default), GMT files and \verb{$samples} columns; or a named list of gene lists or of
+weights by gene.}
 
 \item{horizons}{The times, in years, at which AUC and predicted chances are judged. By default three that
 suit the follow-up: 0.5, 1 and 2 in pancreatic cancer.}
@@ -95,7 +96,7 @@ hazard.}
 \item{mix_endpoints}{Allow an external cohort whose endpoint is another one. Every output then names
 both.}
 
-\item{overwrite}{Whether to replace what an earlier call wrote.}
+\item{overwrite}{Whether the files may replace those of an earlier run.}
 
 \item{id}{The clinical column of the IDs that name the samples or patients in the expression table.}
 

@@ -64,8 +64,7 @@ Without them the outcome is survival.}
 
 \item{method}{\code{gated}, \code{selection_layer}, \code{wavelet_cnn}, \code{swt_cnn}, \code{lasso} or \code{univariate}.}
 
-\item{n_genes}{The most genes, or \code{"auto"} to choose between 1 and 30 by inner cross-validation. The
-default is 10, except that \code{lasso} and \code{gene_list} keep all of theirs.}
+\item{n_genes}{How many of the best genes count as chosen.}
 
 \item{external}{A named list of cohorts with follow-up, each from \code{\link[=pf_read]{pf_read()}} or a container. The best
 genes that each measures get a Kaplan-Meier scan in it.}

@@ -36,7 +36,7 @@ or the name of a built-in formula, such as \code{"moffitt2015"}. By default, the
 \item{units, reference_genes}{As in \code{\link[=pf_read]{pf_read()}}. The units must be stated if too few genes are given to
 verify them.}
 
-\item{key_added}{The name to store the result under, for \code{\link[=pf_get]{pf_get()}}.}
+\item{key_added}{The name of the new \verb{$samples} column, and the start of the other columns' names.}
 }
 \value{
 A \link{pf_result}.

@@ -56,7 +56,8 @@ in a column. By default, the container's \code{colData} or \verb{$samples}.}
 \item{groupby, reference}{An \verb{$samples} column of class labels, and the class that directions are relative
 to. Without them the outcome is survival.}
 
-\item{n_genes}{The size of the model behind \code{in_signature} and \code{frequency}; 10 by default.}
+\item{n_genes}{How many genes count as chosen, for the columns \code{in_signature} and \code{frequency}; 10 by
+default.}
 
 \item{prior}{Outside evidence, by name. Each source is a cohort with survival, z statistics by gene (a
 named vector, a table or its file, positive for worse survival) or a TCGA project's name.}
@@ -71,7 +72,7 @@ the patients.}
 
 \item{n_jobs, checkpoint}{Where the work runs, and where finished tasks are kept: see \code{pancfs.workers}.}
 
-\item{key_added}{The name to store the result under, for \code{\link[=pf_get]{pf_get()}}.}
+\item{key_added}{The name under which the result is stored in \code{uns}.}
 
 \item{time_key}{The \verb{$samples} column of the follow-up time. By default \code{time}, or else that of overall
 survival.}

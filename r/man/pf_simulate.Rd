@@ -21,7 +21,7 @@ pf_simulate(
 
 \item{n_genes, n_planted}{All genes, and those of them that are prognostic.}
 
-\item{disease}{Draws the genes: their levels, modules and effects, and which are planted.}
+\item{disease}{The seed for the genes: their levels, modules and effects, and which are planted.}
 
 \item{seed}{A whole number, which gives the same result as in Python. By default it is drawn from R's
 generator, so \code{\link[=set.seed]{set.seed()}} governs the result.}

@@ -11,7 +11,7 @@ pf_simulate_methylation(cohort, ..., n_probes = 10000, seed = NULL)
 
 \item{...}{Must be empty. Give the arguments after it by their full names.}
 
-\item{n_probes}{The 450K array has about 485,000.}
+\item{n_probes}{How many probes to simulate. The 450K array has about 485,000.}
 
 \item{seed}{A whole number, which gives the same result as in Python. By default it is drawn from R's
 generator, so \code{\link[=set.seed]{set.seed()}} governs the result.}

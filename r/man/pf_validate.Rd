@@ -78,8 +78,9 @@ By default, those of the stored signature or of \code{adjust_for}.}
 \item{subgroups}{\verb{$samples} columns, such as a treatment, in whose levels the score is tested. By
 default, the covariates.}
 
-\item{programs}{What the score might only reflect: \code{"moffitt2015"} and \code{"proliferation"} (the default),
-GMT files and \verb{$samples} columns; or a named list of gene lists or of weights by gene.}
+\item{programs}{Known biology, to test whether the score adds anything to it: \code{"moffitt2015"} and
+\code{"proliferation"} (the default), GMT files and \verb{$samples} columns; or a named list of gene lists or of
+weights by gene.}
 
 \item{horizons}{The times, in years, at which AUC and predicted chances are judged. By default three that
 suit the follow-up: 0.5, 1 and 2 in pancreatic cancer.}
@@ -87,11 +88,10 @@ suit the follow-up: 0.5, 1 and 2 in pancreatic cancer.}
 \item{external}{Other cohorts by name. Each is scaled within itself and scored by the finished models.
 One on the signature's scale is also scored as single patients would be, under the method \code{"frozen"}.}
 
-\item{cv}{\code{"cohorts"}, or a list of folds, each \code{list(train, test)} of sample names. By default, five
-folds.}
+\item{cv}{\code{"cohorts"}, or a list of folds, each \code{list(train, test)} of sample names. By default, 5 folds.}
 
 \item{n_repeats}{How often the default folds are drawn: 10 times for a fast method, and else twice. Slow
-comparators, calibration, clinical models and the nulls use the first two repeats.}
+comparators, calibration, clinical models and chance comparisons use the first two repeats.}
 
 \item{n_random}{How many random signatures of the same size to refit on the same folds, and to test
 externally.}
@@ -112,7 +112,7 @@ both.}
 \item{independent_genes}{State that the given genes were chosen without these patients' outcomes, though
 they match the top of a stored result.}
 
-\item{key}{The name that the result is stored under.}
+\item{key}{The \code{key_added} of \code{\link[=pf_signature]{pf_signature()}}, whose recipe is tested.}
 
 \item{method}{\code{gated}, \code{selection_layer}, \code{wavelet_cnn}, \code{swt_cnn}, \code{lasso} or \code{univariate}.}
 
@@ -190,6 +190,8 @@ Refit the whole recipe in each fold, and measure it on the patients that the fol
 The recipe and its data are those that \code{\link[=pf_signature]{pf_signature()}} stored under \code{key}, or else the defaults.
 \code{method}, \code{n_genes}, \code{groupby}, a setting or a data option changes that one thing, as in \code{\link[=pf_select]{pf_select()}}.
 Another \code{method} starts from its own default settings.
+
+The options not listed here are those of \code{\link[=pf_signature]{pf_signature()}}.
 }
 \examples{
 \dontshow{if (pf_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

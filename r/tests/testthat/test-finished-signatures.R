@@ -38,6 +38,7 @@ test_that("named numbers are weights in gene_lists, and evidence in prior", {
   expect_equal(coef(quiet(pf_signature(cohort, prior = list(ours = z), seed = 0))), coef(helped))
   alone <- quiet(pf_signature(cohort, seed = 0))
   expect_false(identical(coef(helped), coef(alone)))
+  expect_refusal(pf_signature(cohort, prior = unname(z)), "named by it")
 })
 
 test_that("a signature adapts to qPCR, and then scores one patient as it does many", {
