@@ -28,6 +28,19 @@ declare_requirement <- function() {
   TRUE
 }
 
+# Tell reticulate what pf_install() made. Returns the environment variables to hold while Python starts.
+offer_python <- function() {
+  if (declare_requirement()) {
+    return(c(RETICULATE_CHECK_REQUIRED_PACKAGES = "false")) # it would report "pancfs @ source" as missing
+  }
+  chosen <- nzchar(Sys.getenv(c("RETICULATE_PYTHON", "RETICULATE_PYTHON_ENV", "VIRTUAL_ENV")))
+  if (!any(chosen) && file.exists(python_in(default_folder()))) {
+    reticulate::use_python(python_in(default_folder()), required = FALSE)
+  }
+  # Left alone, reticulate would download a Python of its own, which has no pancfs.
+  c(RETICULATE_USE_MANAGED_VENV = "no", RETICULATE_MINICONDA_ENABLED = "FALSE")
+}
+
 .onLoad <- function(libname, pkgname) {
   if (!reticulate::py_available()) declare_requirement() # another package may start Python first
 }

@@ -45,13 +45,8 @@ python <- function() {
 }
 
 start_python <- function() {
-  if (!reticulate::py_available() && !declare_requirement()) {
-    chosen <- nzchar(Sys.getenv(c("RETICULATE_PYTHON", "RETICULATE_PYTHON_ENV", "VIRTUAL_ENV")))
-    if (!any(chosen) && file.exists(python_in(default_folder()))) {
-      reticulate::use_python(python_in(default_folder()), required = FALSE)
-    }
-    # Left alone, reticulate would download a Python of its own, which has no pancfs.
-    switches <- c(RETICULATE_USE_MANAGED_VENV = "no", RETICULATE_MINICONDA_ENABLED = "FALSE")
+  if (!reticulate::py_available()) {
+    switches <- offer_python()
     switches <- switches[!nzchar(Sys.getenv(names(switches)))]
     on.exit(Sys.unsetenv(names(switches)))
     for (name in names(switches)) do.call(Sys.setenv, as.list(switches[name]))

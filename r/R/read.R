@@ -20,7 +20,18 @@ read_cohort <- function(name, options) {
 }
 
 check_cohort <- function(name, options) {
-  python_call(name, list(expression = suppressMessages(as_cohort(options$x, without(options, "x")))))
+  cohort <- suppressMessages(as_cohort(options$x, without(options, "x")))
+  findings <- python_call(name, list(expression = cohort))
+  structure(findings, class = c("pf_check", "data.frame"))
+}
+
+#' @export
+print.pf_check <- function(x, ...) {
+  if (!all(c("topic", "level", "finding") %in% names(x))) {
+    return(NextMethod())
+  }
+  writeLines(formatDL(paste(format(x$level), x$topic), x$finding, indent = 26, width = getOption("width")))
+  invisible(x)
 }
 
 read_parts <- function(parts) {

@@ -75,5 +75,5 @@ test_that("the other whole studies write their folders", {
   expect_true(any(rownames(ranked$table)[1:3] %in% planted))
   expect_true(file.exists(file.path(out, "report.html")))
   expect_output(print(summary(pf_get(ranked, "validation"))), "auc")
-  expect_true("read" %in% quiet(pf_check(counts, clinical = clinical))$level)
+  expect_output(print(quiet(pf_check(counts, clinical = clinical))), "read +Patients +80, with")
 })
