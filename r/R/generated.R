@@ -4,7 +4,7 @@ method_settings <- c("activation", "dropout", "epochs", "filters", "gate_step", 
                      "hidden", "horizon", "learning_rate", "level", "members", "min_class_size", "n_folds",
                      "nonlinear", "repeats", "settle", "step_size", "tolerance", "top_n", "trials",
                      "wavelet")
-python_versions <- c("3.11", "3.12", "3.13")
+python_versions <- c("3.11", "3.12", "3.13", "3.14")
 
 #' Methods and their settings
 #'
