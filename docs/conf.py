@@ -1,14 +1,29 @@
 """Sphinx's settings. The build needs no network."""
 
+import os
+
 import pancfs
+from pancfs import r
 
 project = "pancfs"
 release = pancfs.__version__
-extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
+extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
 
 html_theme = "furo"
 html_show_copyright = False
 myst_heading_anchors = 3
+
+# Every build runs the tutorials. Each ends in a hidden cell that asserts what its prose claims.
+nb_execution_mode = "force"
+nb_execution_in_temp = True
+nb_execution_timeout = 600
+nb_execution_raise_on_error = True
+nb_execution_show_tb = True
+nb_merge_streams = True
+# For the tutorials' kernels. Without ipywidgets they draw no progress bars, which a page has no use for.
+os.environ["PYTHONWARNINGS"] = 'error::UserWarning,error::RuntimeWarning,ignore:install "ipywidgets"'
+if not os.environ.get("CI") and not r.has("edgeR", "limma", "glmnet", "survival"):
+    nb_execution_excludepatterns = ["tang-2021.md"]
 
 autodoc_default_options = {"members": True, "undoc-members": True}
 autodoc_inherit_docstrings = False

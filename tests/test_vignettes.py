@@ -1,4 +1,4 @@
-"""The vignettes run, what their prose claims holds, and the API reference is complete."""
+"""The docs build, which runs the tutorials and checks their claims, and the API reference is complete."""
 
 import ast
 import inspect
@@ -14,70 +14,27 @@ from sphinx.util.inventory import InventoryFile
 import pancfs as pf
 
 ROOT = Path(__file__).parents[1]
-PAGES = sorted(path.stem for path in (ROOT / "vignettes").glob("*.md"))
-BLOCK = re.compile(r"^(<!-- not run -->\n)?```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
+PAGES = sorted(path.stem for path in (ROOT / "docs" / "vignettes").glob("*.md"))
 
 
-def blocks(page, *, run):
-    """The page's code blocks, padded so that a traceback gives the page's own line numbers."""
-    text = (ROOT / "vignettes" / f"{page}.md").read_text(encoding="utf-8")
-    found = (block for block in BLOCK.finditer(text) if bool(block[1]) != run)
-    return ["\n" * text.count("\n", 0, block.start(2)) + block[2] for block in found]
+def code(page, fence):
+    """The code of a tutorial: ``{code-cell}`` blocks are run by the build, and ``python`` ones only shown."""
+    text = (ROOT / "docs" / "vignettes" / f"{page}.md").read_text(encoding="utf-8")
+    return "".join(re.findall(rf"^```{re.escape(fence)}\n(.*?)^```", text, re.MULTILINE | re.DOTALL))
 
 
-def held_out_c(figures, method):
-    return figures.set_index(["method", "cohort", "metric"]).loc[method, "held-out", "c_index"]
-
-
-def first_signature(found, figures, patient, **_):
-    assert found.mean() >= 0.4  # 2% of the genes are planted
-    assert held_out_c(figures, "gated")["low"] > 0.5
-    assert len(patient) == 1 and Path("report.html").exists()
-
-
-def mori_2021(study, markers, rates, **_):
-    assert study.var["true_deg"][markers.index].all()
-    assert rates.loc["random", "uncorrected"] > 2 * rates.loc["random", "corrected"]
-
-
-def tang_2021(adata, figures, **_):
-    assert adata.var["key_gene"][pf.get.signature(adata).genes].all()
-    assert pf.get.enrich(adata)["ID"][0] == "planted genes"
-    assert held_out_c(figures, "wavelet_cnn")["estimate"] > 0.6
-    assert {"auc_3y", "auc_5y"} <= set(figures["metric"])
-
-
-def scanpy_workflow(adata, figures, accuracy, **_):
-    assert adata.n_obs == 120 and held_out_c(figures, "gated")["low"] > 0.5
-    assert accuracy.mean() > 0.9
-
-
-def validation_figures(on_noise, figures, **_):
-    assert on_noise.loc["apparent", "low"] > 0.6
-    assert on_noise.loc["held-out", "low"] < 0.5 < on_noise.loc["held-out", "high"]
-    assert held_out_c(figures, "gated")["low"] > 0.5
-    assert {"uno_c", "auc_3y", "hazard_ratio", "calibration_slope", "brier_3y"} <= set(figures["metric"])
-
-
-@pytest.mark.filterwarnings("ignore:FigureCanvasAgg is non-interactive")  # scanpy shows its plots
-@pytest.mark.parametrize(
-    "page", [pytest.param(it, marks=[pytest.mark.r] * (it == "tang-2021")) for it in PAGES]
-)
-def test_a_vignette_runs_and_its_claims_hold(page, tmp_path, monkeypatch):
-    code = blocks(page, run=True)
-    assert not re.search("tcga|KEGG", "".join(code)), "a vignette must run offline"
-    monkeypatch.chdir(tmp_path)
-    names = {}
-    for block in code:
-        exec(compile(block, ROOT / "vignettes" / f"{page}.md", "exec"), names)
-    globals()[page.replace("-", "_")](**names)
+@pytest.mark.parametrize("page", PAGES)
+def test_a_tutorial_runs_offline_and_asserts_its_claims(page):
+    cells = code(page, "{code-cell}")
+    assert not re.search("tcga|KEGG", cells)
+    assert "\nassert " in cells
 
 
 @pytest.mark.parametrize("page", PAGES)
 def test_the_lines_that_are_not_run_fit_the_functions_they_call(page):
-    code = "".join(blocks(page, run=False))
-    assert "pf.datasets.tcga(" in code
-    for call in ast.walk(ast.parse(code)):
+    shown = code(page, "python")
+    assert "pf.datasets.tcga(" in shown
+    for call in ast.walk(ast.parse(shown)):
         if isinstance(call, ast.Call) and (path := ast.unparse(call.func).split("."))[0] == "pf":
             function = reduce(getattr, path[1:], pf)
             inspect.signature(function).bind(*call.args, **{it.arg: it.value for it in call.keywords})
@@ -90,12 +47,13 @@ def public_names(module):
         yield from public_names(member) if inspect.ismodule(member) else [f"{module.__name__}.{name}"]
 
 
-def test_the_docs_hold_every_public_name_and_vignette(tmp_path):
-    """``make docs`` is what fails on a warning."""
-    command = [sys.executable, "-m", "sphinx", "--fail-on-warning", "--quiet", ROOT / "docs", tmp_path]
+def test_the_docs_run_every_tutorial_and_hold_every_public_name(tmp_path):
+    site = tmp_path / "site"
+    command = [sys.executable, "-m", "sphinx", "--fail-on-warning", "--quiet", ROOT / "docs", site]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    with (tmp_path / "objects.inv").open("rb") as file:
+    with (site / "objects.inv").open("rb") as file:
         inventory = InventoryFile.load(file, "", lambda *parts: parts[-1])
     listed = {name for names in inventory.values() for name in names}
     assert {*public_names(pf), *(f"vignettes/{page}" for page in PAGES)} - listed == set()
+    assert "<img" in (site / "vignettes" / "first-signature.html").read_text(encoding="utf-8")
