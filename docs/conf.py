@@ -21,7 +21,9 @@ nb_execution_raise_on_error = True
 nb_execution_show_tb = True
 nb_merge_streams = True
 # For the tutorials' kernels. Without ipywidgets they draw no progress bars, which a page has no use for.
-os.environ["PYTHONWARNINGS"] = 'error::UserWarning,error::RuntimeWarning,ignore:install "ipywidgets"'
+os.environ["PYTHONWARNINGS"] = (
+    'error::UserWarning,error::RuntimeWarning,ignore:install "ipywidgets",ignore:IProgress not found'
+)
 if not os.environ.get("CI") and not r.has("edgeR", "limma", "glmnet", "survival"):
     nb_execution_excludepatterns = ["tang-2021.md"]
 
