@@ -20,11 +20,12 @@ import pytest
 from anndata import AnnData
 
 import pancfs as pf
+from pancfs._utils.libraries import require_libraries
 
 MODULES = ["pp", "tl", "pl", "get", "datasets", "wavelets", "selectors"]
 REFERENCE = r":(?:func|meth|class):`([\w.]+)`"
-# Classes that have no example of their own.
-EXEMPT = {"pancfs.FeatureSelection", "pancfs.Survival", "pancfs.selectors.SelectionLayerSelector"}
+# A Keras layer takes all of Keras's options, and can't be imported without TensorFlow.
+EXEMPT = {"pancfs.FeatureSelection"}
 
 
 def public_names():
@@ -98,6 +99,8 @@ def run_example(tmp_path_factory):
         assert example.examples, f"{name} has no example"
         runner = doctest.DocTestRunner(ShownOutput(), verbose=False, optionflags=doctest.FAIL_FAST)
         failures = []
+        if re.search("selection_layer|_cnn|CNN|SelectionLayer|keras", example_text(name)):
+            require_libraries("tensorflow", purpose="This example")
         with contextlib.chdir(tmp_path_factory.mktemp("example")):
             outcome = runner.run(example, out=failures.append, clear_globs=False)
         assert not outcome.failed, "".join(failures)

@@ -12,7 +12,7 @@ import pandas as pd
 from pancfs._utils.errors import InputError, some
 from pancfs._utils.keywords import Keywords
 from pancfs._utils.parallel import spread
-from pancfs._utils.progress import log, track
+from pancfs._utils.progress import log, one_bar
 from pancfs._utils.seeds import derive_seed
 from pancfs.data.outcomes import Classes, Outcome, horizon_labels
 from pancfs.selectors._trial_counts import SETTLED, TrialCounts
@@ -32,6 +32,8 @@ class SelectionLayerSelector(Selector):
 
     Parameters
     ----------
+    n_genes, seed
+        How many genes ``transform`` keeps, and the seed of the trials.
     trials
         The paper's K: how many networks are trained, each from its own random start.
     epochs
@@ -60,6 +62,14 @@ class SelectionLayerSelector(Selector):
     details_
         ``trials`` run, their ``mean_epochs``, the expected ``turnover`` of the longest top list under endless
         trials, the ``class_names`` with their ``class_sizes``, and the patients ``left_out``.
+
+    Examples
+    --------
+    The settings are tiny, so that it ends in seconds. For real work, keep the defaults. With ``X`` and ``y``
+    from the example of :class:`pancfs.selectors.Selector`:
+
+    >>> selector = pf.selectors.SelectionLayerSelector(trials=2, epochs=2, hidden=8).fit(X, y)
+    >>> selector.table_.nlargest(5, "score")
     """
 
     def __init__(
@@ -163,12 +173,14 @@ class SelectionLayerSelector(Selector):
         """Rounds and batches are fixed, so the workers change neither the sums nor where the trials end."""
         rounds = _chunks(range(self.trials), SETTLING_ROUND if self.settle else ROUND)
         sums: list[TrialCounts] = []
-        for numbers in track(rounds, len(rounds), "Rounds of trials") if self.settle else rounds:
-            title = f"Trials {numbers.start + 1:,}–{numbers.stop:,} of {self.trials:,}"
-            sums = [reduce(add, sums + spread(_batch, study, _chunks(numbers, BATCH), title))]
-            if self.settle and sums[0].turnover() <= SETTLED:
-                log.info("The top %d settled after %d trials.", study.top_n[-1], sums[0].trials)
-                break
+        with one_bar(self.trials, "Trials, at most" if self.settle else "Trials"):
+            for numbers in rounds:
+                title = f"Batches of trials {numbers.start + 1:,}–{numbers.stop:,}"
+                with one_bar(len(numbers), title, each=BATCH):
+                    sums = [reduce(add, sums + spread(_batch, study, _chunks(numbers, BATCH), title))]
+                if self.settle and sums[0].turnover() <= SETTLED:
+                    log.info("The top %d settled after %d trials.", study.top_n[-1], sums[0].trials)
+                    break
         return sums[0]
 
 

@@ -15,7 +15,7 @@ from anndata.io import write_elem
 
 import pancfs
 from pancfs._utils.errors import InputError, PancfsError, some
-from pancfs._utils.files import PathLike, to_tsv
+from pancfs._utils.files import PathLike, scratch_folder, to_tsv
 from pancfs.reporting.calculator import calculator, why_no_calculator
 from pancfs.reporting.names import Names
 from pancfs.reporting.submission import submission
@@ -98,8 +98,8 @@ def _draft(folder: Path) -> Iterator[Path]:
     nearest = next(path for path in (folder.absolute(), *folder.absolute().parents) if path.exists())
     if not nearest.is_dir():
         raise InputError(f"{nearest} is a file, and the results need a folder.")
-    with tempfile.TemporaryDirectory(prefix=".pancfs-", dir=nearest) as scratch:
-        draft = Path(scratch, "results")
+    with scratch_folder(nearest) as scratch:
+        draft = scratch / "results"
         draft.mkdir()
         yield draft
 
