@@ -1,6 +1,7 @@
 """Sphinx's settings. The build needs no network."""
 
 import os
+from importlib.util import find_spec
 
 import pancfs
 from pancfs import r
@@ -24,8 +25,11 @@ nb_merge_streams = True
 os.environ["PYTHONWARNINGS"] = (
     'error::UserWarning,error::RuntimeWarning,ignore:install "ipywidgets",ignore:IProgress not found'
 )
-if not os.environ.get("CI") and not r.has("edgeR", "limma", "glmnet", "survival"):
-    nb_execution_excludepatterns = ["tang-2021.md"]
+if not os.environ.get("CI"):
+    if not find_spec("tensorflow"):
+        nb_execution_excludepatterns = ["mori-2021.md", "tang-2021.md"]
+    elif not r.has("edgeR", "limma", "glmnet", "survival"):
+        nb_execution_excludepatterns = ["tang-2021.md"]
 
 autodoc_default_options = {"members": True, "undoc-members": True}
 autodoc_inherit_docstrings = False
