@@ -69,6 +69,7 @@ def panels(
     columns = min(columns, count)
     rows = -(-count // columns)
     size = figsize or (each[0] * columns, each[1] * rows)
+    plt.draw_if_interactive()  # loads the backend; a notebook's would lose its settings inside the context
     with mpl.rc_context({} if _for_journal.get() else _STYLE):
         if _for_journal.get():
             figure = plt.figure(figsize=_journal_size(*size), layout=TightLayoutEngine(pad=0.5, w_pad=1.5))

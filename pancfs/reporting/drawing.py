@@ -34,6 +34,7 @@ _STYLE = {
 
 @contextmanager
 def _own_style() -> Iterator[None]:
+    plt.draw_if_interactive()  # loads the backend; a notebook's would lose its settings inside the context
     with plt.ioff(), plt.style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")  # the browser's fonts draw the text
         warnings.filterwarnings("ignore", "Tight layout not applied")  # very long names are cut at the edge
