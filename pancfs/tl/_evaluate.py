@@ -31,6 +31,7 @@ from pancfs.validation.coverage import measured_part, shortfall
 from pancfs.validation.crossval import stack
 from pancfs.validation.evaluation import draws_table, genes_of, labelled, pairs_of
 from pancfs.validation.finished import Final, final_models, frozen_risks
+from pancfs.validation.independence import with_adjusted_ratios
 from pancfs.validation.predictions import APPARENT, FROZEN, HELD_OUT, POOLED, predictions, risk_in
 from pancfs.validation.rivals import GeneList, Rivals, lists_of, named_lists, refuse_fitted_on
 from pancfs.validation.scrutiny import scrutinize
@@ -140,6 +141,7 @@ def evaluate(
 
     rows = stack(labelled(tables, name))
     summary = Summary(rows, questions.horizons, seed)
+    scrutiny = scrutinize({name: cohort}, rows[rows["method"] == method], [], questions)
     draws = nulls.random_formulas(cohort, final.model.coefficients * final.model.sd, n_random)
     Validation(
         params={
@@ -158,7 +160,7 @@ def evaluate(
         design=cohort.design,
         fingerprint=Fingerprint.of(plain, [column for column in questions.columns if column in plain.obs]),
         json=signature.to_json(),
-        table=summary.estimates(),
+        table=with_adjusted_ratios(summary.estimates(), scrutiny["independence"], method),
         differences=summary.differences(pairs_of(method, list(finals))),
         scores=rows,
         chosen=pd.DataFrame({"method": [], "fold": [], "gene": [], "coefficient": []}),
@@ -169,7 +171,7 @@ def evaluate(
         skipped=rivals.skipped,
         coverage=rivals.coverage,
         flow=flow_table(cohort.flow).assign(cohort=name),
-        **scrutinize({name: cohort}, rows[rows["method"] == method], [], questions),
+        **scrutiny,
     ).store(adata, key_added)
     return adata if copy else None
 

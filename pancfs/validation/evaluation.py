@@ -13,6 +13,7 @@ from pancfs.validation import nulls
 from pancfs.validation.batches import batch_effects
 from pancfs.validation.crossval import Job, cross_validate, stack
 from pancfs.validation.finished import Final
+from pancfs.validation.independence import with_adjusted_ratios
 from pancfs.validation.measures import discrimination
 from pancfs.validation.nulls import Null
 from pancfs.validation.predictions import APPARENT, CLINICAL, COMBINED, FROZEN, HELD_OUT, predictions, risk_in
@@ -95,7 +96,7 @@ def evaluate(
     scrutiny = scrutinize({HELD_OUT: cohort, **others.cohorts}, own, folds, questions) if survival else {}
     return {
         **scrutiny,
-        "table": summary.estimates(),
+        "table": with_adjusted_ratios(summary.estimates(), scrutiny.get("independence"), ours.name),
         "differences": summary.differences(pairs_of(ours.name, [job.name for job in jobs[1:]])),
         "scores": scores,
         "chosen": held.chosen,

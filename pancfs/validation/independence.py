@@ -10,6 +10,7 @@ from pancfs.data.covariates import Coding, covariate
 from pancfs.survival.cox import fit_cox
 from pancfs.survival.proportional import proportional_hazards
 from pancfs.validation.estimates import Estimate
+from pancfs.validation.metrics import ADJUSTED
 from pancfs.validation.tested import Tested, ratio_columns
 
 SCORE = "score, per SD"
@@ -73,3 +74,12 @@ def _likelihood_ratio(tested: Tested, clinical: np.ndarray) -> float:
         both, alone = (fit_cox(terms, tested.cohort.survival[complete]) for terms in (x, x[:, 1:]))
         roots.append(np.sign(both.coef[0]) * np.sqrt(max(2 * (both.loglik - alone.loglik), 0)))
     return float(np.mean(roots) ** 2 / tested.inflation)
+
+
+def with_adjusted_ratios(estimates: pd.DataFrame, models: pd.DataFrame | None, method: str) -> pd.DataFrame:
+    """The table of ``estimates``, with the multivariable score's rows of ``score_models`` as a metric."""
+    if models is None or (rows := models[models["adjusted_for"] != ""]).empty:
+        return estimates
+    note = np.where(rows["hazard_ratio"].isna(), "too few events had happened for these covariates", "")
+    rows = rows.assign(method=method, metric=ADJUSTED.name, estimate=rows["hazard_ratio"], note=note)
+    return pd.concat([estimates, rows[estimates.columns]], ignore_index=True)

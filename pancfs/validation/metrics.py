@@ -22,6 +22,8 @@ class Metric:
     ----------
     name, label
         Its names for programs and for readers. With ``{horizon}`` in them, it is measured at each horizon.
+    measure
+        None for one that needs the clinical data too, and so comes from the score's Cox models.
     sentence, citation
         The end of the Methods section's sentence "Performance was measured by …", and what to cite.
     scale
@@ -40,7 +42,7 @@ class Metric:
 
     name: str
     label: str
-    measure: Callable[[pd.DataFrame, Context], Estimate]
+    measure: Callable[[pd.DataFrame, Context], Estimate] | None
     sentence: str
     citation: str = ""
     scale: Literal["share", "ratio", "number"] = "share"
@@ -50,6 +52,10 @@ class Metric:
     needs: str = "time"
     of_chances: bool = False
     brief: bool = False
+
+    def of(self, rows: pd.DataFrame, context: Context) -> Estimate:
+        assert self.measure is not None
+        return self.measure(rows, context)
 
     def reported(self, estimate: Estimate) -> np.ndarray:
         """The estimate and the ends of its 95% interval, on the scale that readers see."""
@@ -70,7 +76,7 @@ def register(metric: Metric) -> None:
 def metrics_for(rows: pd.DataFrame, horizons: Sequence[str]) -> Iterator[tuple[str, Metric, Context]]:
     """Each metric that applies to any of these predictions, by its name in the table, with those ones."""
     for metric in METRICS.values():
-        if metric.needs in rows and len(known := rows[rows[metric.needs].notna()]):
+        if metric.measure and metric.needs in rows and len(known := rows[rows[metric.needs].notna()]):
             for horizon in horizons if "{horizon}" in metric.name else [""]:
                 yield metric.name.format(horizon=horizon), metric, Context(known, horizon)
 
@@ -131,6 +137,14 @@ register(
         scale="ratio",
     )
 )
+ADJUSTED = Metric(
+    name="adjusted_hazard_ratio",
+    label="Hazard ratio per SD, after the covariates",
+    measure=None,
+    sentence="the score's hazard ratio after the covariates",
+    scale="ratio",
+)
+register(ADJUSTED)
 register(
     Metric(
         name="calibration_slope",

@@ -94,14 +94,14 @@ class Summary:
     def _in_one(self, rows: pd.DataFrame) -> Estimates:
         """Every metric for the predictions of one model on one set of patients."""
         found = metrics_for(rows, self.horizons)
-        return {name: metric.measure(context.everyone, context) for name, metric, context in found}
+        return {name: metric.of(context.everyone, context) for name, metric, context in found}
 
     def _across_folds(self, rows: pd.DataFrame) -> Estimates:
         estimates = {}
         for name, metric, context in metrics_for(rows, self.horizons):
             folds = self._folds_of(context.everyone)
             parts = context.everyone.groupby("fold" if metric.by_fold else "repeat")
-            each = [metric.measure(part, context) for _, part in parts]
+            each = [metric.of(part, context) for _, part in parts]
             estimate = self._over_folds(each, folds) if metric.by_fold else over_repeats(each, folds)
             estimates[name] = metric.settle(estimate, rows) if metric.settle else estimate
         return estimates

@@ -60,6 +60,7 @@ def test_a_formula_gives_the_figures_of_survival(rscript, tmp_path):
     scores = pf.get.independence(adata).query("term == 'score, per SD'")
     ours = [c_index(adata, "formula"), *groups["estimate"], *scores["hazard_ratio"]]
     assert_allclose(ours, np.array(printed.split(), float), rtol=1e-6)
+    assert pf.get.validation(adata).query("metric == 'adjusted_hazard_ratio'")["estimate"].item() == ours[-1]
 
 
 @settings(max_examples=5)
