@@ -56,6 +56,7 @@ def main() -> None:
     show_log()
     warnings.showwarning = lambda message, *_: log.warning("%s", message)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as for Ctrl-C
+    gc.set_threshold(100_000)  # imports make many objects and no garbage
     atexit.register(gc.freeze)  # sweeping the libraries' objects would only delay the exit
     try:
         app(list(paired(sys.argv[1:])), prog_name="pancfs")

@@ -78,6 +78,10 @@ def run(
         "external": _named(external, external_name, "--external"),
         "pool": _named(pool, pool_name, "--pool"),
     }
+    if questions.baselines is None:
+        from pancfs import r
+
+        r.prepare("glmnet")  # while Python's own libraries load
     given: Keywords = {"expression": expression, "methylation": methylation, "n_genes": n_genes}
     if tcga and methylation == "tcga":
         given["expression"], given["methylation"] = pf.datasets.tcga(tcga, methylation=True)

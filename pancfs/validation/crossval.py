@@ -56,9 +56,18 @@ class CrossValidation(NamedTuple):
 
 
 def cross_validate(jobs: Sequence[Job], cohort: Cohort, folds: list[Fold]) -> CrossValidation:
-    tasks = [(job, fold) for job in jobs for fold in (first_repeats(folds) if job.slow else folds)]
-    results = spread(refit, cohort, tasks, "Validating", light=are_light(jobs, cohort))
-    return CrossValidation(*(stack(parts) for parts in zip(*results, strict=True)))
+    """The jobs take turns, each at its own pace, so that R works on one while Python works on another."""
+    tasks: list[tuple[Job, Fold]] = []
+    progress: list[float] = []
+    for job in jobs:
+        own = first_repeats(folds) if job.slow else folds
+        tasks += [(job, fold) for fold in own]
+        progress += [done / len(own) for done in range(len(own))]
+    order = np.argsort(progress, kind="stable")
+    in_turns = [tasks[place] for place in order]
+    results = spread(refit, cohort, in_turns, "Validating", light=are_light(jobs, cohort))
+    by_job = [results[place] for place in np.argsort(order)]
+    return CrossValidation(*(stack(parts) for parts in zip(*by_job, strict=True)))
 
 
 def are_light(jobs: Sequence[Job], cohort: Cohort) -> bool:
