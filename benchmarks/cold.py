@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -84,10 +85,20 @@ with tempfile.TemporaryDirectory() as scratch:
     if options.earlier:
         command = earlier(options.earlier, folder)
         commands[f"run, at {options.earlier}"] = [*command, "run", *files, "-o", folder / "old", "--force"]
+    # Watching the memory takes a part of a core, so times come from further runs. The commands take turns.
+    peaks = {name: measure(command, quiet=True)[1] for name, command in commands.items()}
+    runs = {
+        name: partial(subprocess.run, command, check=True, capture_output=True)
+        for name, command in commands.items()
+    }
+    rounds = [[seconds(run) for run in runs.values()] for _ in range(options.repeats)]
     times = {}
-    for name, command in commands.items():
-        times[name], peak = np.median([measure(command, quiet=True) for _ in range(options.repeats)], axis=0)
-        print(f"{name}: {times[name]:.1f} s, {peak:.2f} GB", flush=True)
+    for name, each in zip(commands, np.transpose(rounds), strict=True):
+        times[name] = np.median(each)
+        print(
+            f"{name}: {times[name]:.1f} s ({min(each):.1f} to {max(each):.1f}), {peaks[name]:.2f} GB",
+            flush=True,
+        )
 
     logged = pf.pp.normalize(counts, copy=True)
     data = np.column_stack([logged.obs[["time", "event"]].to_numpy(float), logged.X])
