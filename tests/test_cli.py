@@ -91,7 +91,7 @@ def test_an_earlier_result_is_replaced_only_when_asked(files, pancfs, tmp_path):
     [
         (["--method", "magic"], "no method 'magic'"),
         (["--set", "nonlinear=lots"], "nonlinear must be true or false"),
-        (["--set", "out=1"], "no setting out"),
+        (["--set", "out=1"], "Did you mean '--out'"),
         (["--n-genes", "few"], "n_genes must be"),
         (["--covariates", "shoe_size"], "no column 'shoe_size'"),
         (["--covariates", "os_days"], "outcome itself"),

@@ -80,7 +80,7 @@ def test_separation_is_flagged_and_shows_no_ratio():
     together = fitted(adata, ["HLA-DRB1"], covariates="died")
     assert list(together["flag"]) == ["", "separation"] and together["low"].iloc[0] > 1
     texts = [text.get_text() for text in pf.pl.cox(adata).texts]
-    assert texts[1] == "not estimable   separation"
+    assert texts[1].split() == ["not", "estimable", "separation"]
     assert texts[0].startswith(f"{together['hazard_ratio'].iloc[0]:.2f} (")
 
 

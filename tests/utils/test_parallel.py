@@ -84,7 +84,7 @@ def test_the_command_line_takes_a_scheduler(small, client, tmp_path):
     counted = lambda dask_worker: dask_worker.state.executed_count  # noqa: E731
     before = sum(client.run(counted).values())
     subprocess.run([sys.executable, *command.split(), client.scheduler.address], cwd=tmp_path, check=True)
-    assert sum(client.run(counted).values()) - before == 5 + 10 + 100  # inner folds, folds, random genes
+    assert sum(client.run(counted).values()) - before == 5 + 50 + 100  # inner folds, folds, random genes
     pf.run(tmp_path / "small.h5ad", method="univariate", baselines=[], out=tmp_path / "here")
     here, there = (pd.read_table(tmp_path / name / "scores.tsv") for name in ("here", "there"))
     pd.testing.assert_frame_equal(here, there)
@@ -139,7 +139,7 @@ def test_a_killed_run_resumes_and_a_changed_one_does_not(small, alone, tmp_path)
     assert 3 <= len(kept) < 24
     validation = pf.tl.validate(small, checkpoint=folder, **OPTIONS).uns["validation"]
     assert_same([validation["chosen"], validation["scores"]], alone[:2])
-    assert len(list(folder.glob("*.task"))) == 24  # 2 methods × 10 folds and 4 random signatures: none twice
+    assert len(list(folder.glob("*.task"))) == 104  # 2 methods × 50 folds and 4 random sets: none twice
     assert all(file.stat().st_mtime_ns == written for file, written in kept.items())
     small.obs["time"] += 1
     pf.tl.validate(small, checkpoint=folder, **OPTIONS)
