@@ -143,7 +143,7 @@ def test_a_killed_run_resumes_and_a_changed_one_does_not(small, alone, tmp_path)
     assert all(file.stat().st_mtime_ns == written for file, written in kept.items())
     small.obs["time"] += 1
     pf.tl.validate(small, checkpoint=folder, **OPTIONS)
-    assert len(list(folder.glob("*.task"))) == 48
+    assert len(list(folder.glob("*.task"))) == 2 * 104
 
 
 def test_a_checkpoint_is_keyed_by_data_and_task(tmp_path):
