@@ -114,9 +114,8 @@ def respelled(
         return adata
     log.info("%s genes were matched through another of their names.", f"{len(set(owners[changed])):,}")
     names = pd.Index(np.where(owners >= 0, genes[owners], adata.var_names), dtype=object)
-    renamed = AnnData(
-        adata.X, obs=adata.obs.copy(), var=adata.var.copy(), uns=dict(adata.uns), layers=dict(adata.layers)
-    )
+    layers = {name: layer for name, layer in adata.layers.items() if name is not None}  # None is X
+    renamed = AnnData(adata.X, obs=adata.obs.copy(), var=adata.var.copy(), uns=dict(adata.uns), layers=layers)
     renamed.varm = {key: np.asarray(part) for key, part in adata.varm.items() if key.startswith("pancfs_")}
     renamed.var_names = names
     return _merged(renamed, layer) if names.has_duplicates else renamed

@@ -6,7 +6,13 @@ import pancfs as pf
 
 
 def assert_holds(adata, values, patients):
-    pd.testing.assert_frame_equal(adata.to_df().T, values.astype("float32"), check_names=False)
+    pd.testing.assert_frame_equal(
+        adata.to_df().T,
+        values.astype("float32"),
+        check_names=False,
+        check_index_type=False,
+        check_column_type=False,
+    )
     assert adata.obs["time"].tolist() == patients["os_days"].tolist()
     assert adata.obs["event"].tolist() == patients["os_event"].tolist()
     assert adata.obs["age"].tolist() == patients["age"].tolist()

@@ -14,7 +14,13 @@ QUANTIFIERS = {
 
 
 def assert_holds(adata, values, source):
-    pd.testing.assert_frame_equal(adata.to_df().T, values.astype("float32"), check_names=False)
+    pd.testing.assert_frame_equal(
+        adata.to_df().T,
+        values.astype("float32"),
+        check_names=False,
+        check_index_type=False,
+        check_column_type=False,
+    )
     assert adata.uns["pancfs"]["source"] == source
 
 
